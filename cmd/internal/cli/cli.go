@@ -1,0 +1,71 @@
+// Package cli is gotestq's command line: a file for each command, with its
+// flags, its wiring and its exit status.
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"time"
+)
+
+// command is one of gotestq's verbs.
+type command struct {
+	name     string
+	operands string // as the usage line shows them
+	summary  string // one line, for the list of commands
+	about    string // paragraphs and examples, for the command's own help
+	// goFlags is true if the command takes go test's flags beside its own.
+	goFlags bool
+	// define declares the command's flags and returns what it does.
+	define func(flags *flag.FlagSet) action
+}
+
+type action func(ctx context.Context, call *call) error
+
+// call is one use of a command.
+type call struct {
+	operands       []string
+	stdout, stderr io.Writer
+	now            time.Time
+}
+
+// warn tells of a problem that does not change the exit status.
+func (c *call) warn(format string, args ...any) {
+	fmt.Fprintf(c.stderr, "gotestq: warning: "+format+"\n", args...)
+}
+
+// Main runs the command that args name and returns the exit status.
+func Main(args []string) int {
+	ctx, stop := watchSignals()
+	defer stop()
+	cmd, rest := choose(args)
+	c := &call{stdout: os.Stdout, stderr: os.Stderr, now: time.Now()}
+	return finish(c.stderr, cmd.execute(ctx, c, rest))
+}
+
+func choose(args []string) (*command, []string) {
+	if len(args) > 0 {
+		if cmd := findCommand(args[0]); cmd != nil {
+			return cmd, args[1:]
+		}
+	}
+	return findCommand("run"), args
+}
+
+func (cmd *command) execute(ctx context.Context, c *call, args []string) error {
+	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
+	act := cmd.define(flags)
+	var err error
+	c.operands, err = parseFlags(flags, args)
+	if errors.Is(err, flag.ErrHelp) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return act(ctx, c)
+}

@@ -1,0 +1,25 @@
+package cli
+
+// commands lists every command, in the order that help shows them.
+func commands() []*command {
+	return []*command{
+		// Everyday use.
+
+		// Keeping the file.
+
+		// Finding causes.
+
+		// Sharded runs.
+
+		// About gotestq.
+	}
+}
+
+func findCommand(name string) *command {
+	for _, cmd := range commands() {
+		if cmd.name == name {
+			return cmd
+		}
+	}
+	return nil
+}

@@ -1,0 +1,38 @@
+package quarantine
+
+import (
+	"time"
+
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// Decision is the one answer to what a run means. Every output prints it, and
+// none computes its own.
+type Decision struct {
+	Run *result.Run
+	// Rulings has one for each notable result. A test without one passed or
+	// skipped, and does not block.
+	Rulings  map[result.TestID]Ruling
+	ExitCode int
+	// Notes are sentences for the summary, such as why nothing was listed.
+	Notes []string
+	// Unwritten is the YAML of the new entries that Apply did not write.
+	Unwritten string
+}
+
+// Ruling is the decision about one test.
+type Ruling struct {
+	// Quarantined is true if an entry that was there before the run excuses
+	// this failure, or left the test out.
+	Quarantined bool
+	Blocking    bool
+	// Stuck is true for an excused test that failed every rerun the same way.
+	Stuck bool
+	Owner string
+	Issue string
+	// Expires is the last day of the test's entry, if it has one that ends.
+	Expires time.Time
+	// Note says what the file has to do with this result, as in "added to
+	// .quarantine.yaml until 2027-01-24" or "its entry expired on 2020-01-31".
+	Note string
+}

@@ -1,0 +1,35 @@
+package result
+
+// Conditions are the circumstances in which a test failed, in a form that can
+// be stored and set up again.
+type Conditions struct {
+	Seed int64 `json:"seed,omitempty"`
+	// Flags are go test flags, as in Run.Flags.
+	Flags []string `json:"flags,omitempty"`
+	// Seeds are the seeds that the test printed, as in Test.Seeds.
+	Seeds []string `json:"seeds,omitempty"`
+	// Symptoms are those of the failure.
+	Symptoms []string `json:"symptoms,omitempty"`
+}
+
+// Diagnosis names the cause of a test's failures.
+type Diagnosis struct {
+	TestID
+	Cause    Cause    `json:"cause"`
+	Culprits []string `json:"culprits"`
+	// Summary is the cause in a plain sentence.
+	Summary string `json:"summary"`
+	Repro   string `json:"repro"`
+	// Where is the place to look first: the culprit's, else the test's.
+	Where    Position     `json:"where,omitzero"`
+	Evidence []Experiment `json:"evidence"`
+	// Conditions are those under which the cause showed.
+	Conditions Conditions `json:"conditions,omitzero"`
+}
+
+// Experiment is one row of a diagnosis's evidence.
+type Experiment struct {
+	Condition string `json:"condition"`
+	Runs      int    `json:"runs"`
+	Failures  int    `json:"failures"`
+}

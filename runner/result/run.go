@@ -1,0 +1,86 @@
+package result
+
+import (
+	"iter"
+	"time"
+)
+
+// Run is all that one invocation found out.
+type Run struct {
+	Seed int64 `json:"seed"`
+	// Complete is false if a signal or a fault of go's or ours ended the run
+	// before every package had its turn.
+	Complete bool      `json:"complete"`
+	Started  time.Time `json:"started"`
+	Elapsed  float64   `json:"elapsed"`  // seconds
+	Platform string    `json:"platform"` // GOOS/GOARCH of the tests
+	// Flags are the go test flags that can change how a test behaves, such as
+	// -race and -shuffle=7, kept so that a failure can be repeated later.
+	Flags []string `json:"flags,omitempty"`
+	// GoStatus is go's exit status if no package's result accounts for it.
+	GoStatus int `json:"goStatus,omitempty"`
+	// Signal is the number of the signal that ended the run, if one did.
+	Signal int `json:"signal,omitempty"`
+	// Notes are sentences for the summary: limits reached, things unchecked.
+	Notes    []string   `json:"notes,omitempty"`
+	Shard    *Shard     `json:"shard,omitempty"`
+	Packages []*Package `json:"packages"`
+}
+
+// Shard says which part of a larger plan a run was.
+type Shard struct {
+	Index int `json:"index"` // from 1
+	Total int `json:"total"`
+	// Plan is a digest of the whole split and of the flags that select tests.
+	// Shards belong together only if it is the same in all of them.
+	Plan   string `json:"plan"`
+	Commit string `json:"commit"` // empty outside git
+	// All are the packages of every shard together.
+	All []string `json:"all"`
+	// Coverage is the text of this shard's -coverprofile, if one was asked for.
+	Coverage string `json:"coverage,omitempty"`
+}
+
+// Package is one package's results.
+type Package struct {
+	Path    string  `json:"package"`
+	Elapsed float64 `json:"elapsed"` // seconds in the first pass
+	Cached  bool    `json:"cached,omitempty"`
+	NoTests bool    `json:"noTestFiles,omitempty"`
+	// Detail is what go test prints after the package's path, such as
+	// "0.41s\tcoverage: 80.0% of statements", "(cached)" or "[build failed]".
+	Detail    string    `json:"detail,omitempty"`
+	Processes []Process `json:"processes,omitempty"`
+	// Plain and Notable together are the package's results; see Tests.
+	Plain   []Plain `json:"-"`
+	Notable []Test  `json:"-"`
+}
+
+// Process is one run of a package's test binary.
+type Process struct {
+	Kind    Kind      `json:"kind"`
+	Started time.Time `json:"started"`
+	Elapsed float64   `json:"elapsed"` // seconds
+	Failed  bool      `json:"failed,omitempty"`
+}
+
+// Tests yields every result of the package, the notable ones first.
+func (p *Package) Tests() iter.Seq[Test] {
+	return func(yield func(Test) bool) {
+		for _, test := range p.Notable {
+			if !yield(test) {
+				return
+			}
+		}
+		for _, plain := range p.Plain {
+			verdict, outcome := Pass, OutcomePass
+			if plain.Skipped {
+				verdict, outcome = Skip, OutcomeSkip
+			}
+			attempts := []Attempt{{Kind: KindFirst, Outcome: outcome, Elapsed: plain.Elapsed, Output: plain.Output}}
+			if !yield(Test{TestID: TestID{p.Path, plain.Name}, Verdict: verdict, Attempts: attempts}) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,144 @@
+package result
+
+import "strings"
+
+// TestMain names the result for a failure outside every test: in set-up, in a
+// check after m.Run, or at exit.
+const TestMain = "TestMain"
+
+// TestID names a test or subtest as go test reports it. An empty Test stands
+// for the package itself, as when it does not build.
+type TestID struct {
+	Package string `json:"package"`
+	Test    string `json:"test"`
+}
+
+// Covers reports whether other is this test or one of its subtests.
+func (id TestID) Covers(other TestID) bool {
+	rest, ok := strings.CutPrefix(other.Test, id.Test)
+	return ok && id.Package == other.Package && (rest == "" || rest[0] == '/')
+}
+
+// String gives the short form for people, such as cart.TestCheckout.
+func (id TestID) String() string {
+	if id.Test == "" {
+		return id.Package
+	}
+	return id.Package[strings.LastIndexByte(id.Package, '/')+1:] + "." + id.Test
+}
+
+// Verdict says what a test's attempts showed.
+type Verdict string
+
+// The verdicts.
+const (
+	Pass   Verdict = "pass"
+	Skip   Verdict = "skip"
+	Flaky  Verdict = "flaky"  // failed, and passed under the same conditions
+	Broken Verdict = "broken" // failed on every try, raced, or did not build
+	Failed Verdict = "failed" // failed, and was left unjudged
+	Unrun  Verdict = "unrun"  // selected, and gave no result
+)
+
+// Cause says why a test fails, where that is known.
+type Cause string
+
+// A run names CauseBuild, CauseOrder and CauseRace. A diagnosis names any but
+// CauseBuild.
+const (
+	CauseBuild      Cause = "build"
+	CauseOrder      Cause = "order"
+	CauseNeeds      Cause = "needs"
+	CauseLeftover   Cause = "leftover"
+	CauseConcurrent Cause = "concurrent"
+	CauseCPU        Cause = "cpu"
+	CauseSeed       Cause = "seed"
+	CauseTimezone   Cause = "timezone"
+	CauseRace       Cause = "race"
+	CauseTiming     Cause = "timing"
+	CauseAlways     Cause = "always"
+	CauseUnknown    Cause = "unknown"
+)
+
+// Kind says among which neighbours an attempt ran.
+type Kind string
+
+// The kinds of attempt.
+const (
+	KindFirst  Kind = "first"  // the user's own go test run
+	KindAlone  Kind = "alone"  // without the tests that passed
+	KindReplay Kind = "replay" // among its neighbours, in the first order
+	KindRepeat Kind = "repeat" // one of the extra runs of a new or changed test
+)
+
+// Outcome is how one attempt ended.
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomePass Outcome = "pass"
+	OutcomeFail Outcome = "fail"
+	OutcomeSkip Outcome = "skip"
+	OutcomeNone Outcome = "none" // the process ended before the test did
+)
+
+// Attempt is one test's part in one process.
+type Attempt struct {
+	Kind    Kind    `json:"kind"`
+	Outcome Outcome `json:"outcome"`
+	Elapsed float64 `json:"elapsed"` // seconds
+	// Output is the head and tail of what a failed or skipped attempt printed,
+	// without go test's framing lines and with secrets masked.
+	Output string `json:"output,omitempty"`
+}
+
+// Position is a place in the source. File has slashes and is relative to the
+// repository's root, so that it means the same on every machine; it is
+// absolute for a file outside the repository.
+type Position struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	EndLine int    `json:"endLine,omitempty"`
+}
+
+// Test is a test's verdict with the evidence for it.
+type Test struct {
+	TestID
+	Verdict  Verdict   `json:"verdict"`
+	Cause    Cause     `json:"cause"`
+	Attempts []Attempt `json:"attempts"`
+	// Repro is one shell command that repeats the failure.
+	Repro string `json:"repro"`
+	// Message is the failure in one line, as the test printed it.
+	Message string `json:"message,omitempty"`
+	// Symptoms are the failure's messages without what varies. An entry
+	// excuses the failure only if it knows every one of them.
+	Symptoms []string `json:"symptoms,omitempty"`
+	// Evidence says in a sentence which experiments led to the verdict.
+	Evidence string `json:"evidence,omitempty"`
+	// Seeds are the seeds that the test printed, as NAME=value or -flag=value.
+	Seeds []string `json:"seeds,omitempty"`
+	// Inherited marks a test whose only fault is that subtests failed. Those
+	// have results of their own, and it blocks exactly when one of them does.
+	Inherited bool `json:"inherited,omitempty"`
+	// ListAs is the name that an entry for this flake should have: its own, or
+	// an ancestor's if its own changes from run to run. It is empty where no
+	// entry may be made, as for a whole Ginkgo suite.
+	ListAs string `json:"listAs,omitempty"`
+	// Changed marks a test that the branch under test added or changed.
+	Changed bool `json:"changed,omitempty"`
+	// LeftOut marks a test that was not run because its entry says mode: skip.
+	LeftOut bool `json:"leftOut,omitempty"`
+	// Declared is the top-level test function, and FailedAt the failing line.
+	Declared Position `json:"declared,omitzero"`
+	FailedAt Position `json:"failedAt,omitzero"`
+}
+
+// Plain is a test that passed or skipped at its only attempt. Nearly all do,
+// and a package may have millions, so they are kept in this small form.
+type Plain struct {
+	Name    string
+	Output  string // why it skipped
+	Elapsed float64
+	Skipped bool
+}
