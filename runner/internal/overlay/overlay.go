@@ -1,0 +1,83 @@
+// Package overlay changes what the go command compiles without touching a file
+// of the user's: it seeds math/rand, and puts pauses before statements.
+package overlay
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+)
+
+// Set is the file replacements for one -overlay flag.
+type Set struct {
+	scratch string
+	// replace maps absolute paths to the files that stand in for them. An empty
+	// value deletes the file.
+	replace map[string]string
+	written int
+}
+
+// manifest is the format of go's -overlay file.
+type manifest struct {
+	Replace map[string]string
+}
+
+// New starts a Set whose files go to a new folder under scratch. go takes one
+// -overlay only, so the Set begins with the user's own, if userFile names one.
+// Relative paths count from workDir, the folder that go runs in.
+func New(scratch, userFile, workDir string) (*Set, error) {
+	set := &Set{replace: map[string]string{}}
+	if userFile != "" {
+		if err := set.adopt(userFile, workDir); err != nil {
+			return nil, err
+		}
+	}
+	var err error
+	set.scratch, err = os.MkdirTemp(scratch, "overlay")
+	return set, err
+}
+
+func (s *Set) adopt(userFile, workDir string) error {
+	data, err := os.ReadFile(absolute(workDir, userFile))
+	if err != nil {
+		return fmt.Errorf("-overlay: %w", err)
+	}
+	var user manifest
+	if err := json.Unmarshal(data, &user); err != nil {
+		return fmt.Errorf(`%s: %w; an overlay looks like {"Replace": {"a.go": "b.go"}}`, userFile, err)
+	}
+	for path, standIn := range user.Replace {
+		s.replace[absolute(workDir, path)] = absolute(workDir, standIn)
+	}
+	return nil
+}
+
+func absolute(dir, path string) string {
+	switch {
+	case path == "":
+		return ""
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
+}
+
+// put makes go see content at path.
+func (s *Set) put(path string, content []byte) error {
+	s.written++
+	standIn := filepath.Join(s.scratch, strconv.Itoa(s.written)+"_"+filepath.Base(path))
+	s.replace[path] = standIn
+	return os.WriteFile(standIn, content, 0o600)
+}
+
+// Write saves the replacements made so far and returns the value for -overlay.
+func (s *Set) Write() (jsonPath string, err error) {
+	data, err := json.Marshal(manifest{s.replace})
+	if err != nil {
+		return "", err
+	}
+	jsonPath = filepath.Join(s.scratch, "overlay.json")
+	return jsonPath, os.WriteFile(jsonPath, data, 0o600)
+}
