@@ -18,6 +18,9 @@ type Decision struct {
 	Notes []string
 	// Unwritten is the YAML of the new entries that Apply did not write.
 	Unwritten string
+
+	policy Policy
+	flakes []result.Test // those that Apply is to list
 }
 
 // Ruling is the decision about one test.

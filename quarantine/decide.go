@@ -1,0 +1,139 @@
+package quarantine
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// Decide says what a run means: what blocks, what to list, and the exit status.
+// It changes nothing.
+func (f *File) Decide(p Policy, run *result.Run) *Decision {
+	d := &Decision{Run: run, Rulings: map[result.TestID]Ruling{}, policy: p}
+	blocked := !run.Complete
+	for _, pkg := range run.Packages {
+		rulings := f.Rule(p, pkg)
+		maps.Copy(d.Rulings, rulings)
+		for _, test := range pkg.Notable {
+			blocked = blocked || rulings[test.TestID].Blocking
+			if listable(test) && !rulings[test.TestID].Quarantined {
+				d.flakes = append(d.flakes, test)
+			}
+		}
+	}
+	switch {
+	case run.Signal != 0:
+		d.ExitCode = 128 + run.Signal
+	case run.GoStatus != 0:
+		d.ExitCode = run.GoStatus
+	case blocked:
+		d.ExitCode = 1
+	}
+	if reason := d.whyListNothing(f.plan(p, d.flakes).size()); reason != "" {
+		d.Notes, d.flakes = append(d.Notes, reason), nil
+	}
+	return d
+}
+
+func listable(test result.Test) bool {
+	return test.Verdict == result.Flaky && !test.Inherited && !test.Changed && test.ListAs != ""
+}
+
+func (d *Decision) whyListNothing(flakes int) string {
+	switch {
+	case flakes == 0:
+		return ""
+	case !d.Run.Complete:
+		return "No flake was listed, since the run is incomplete."
+	case d.Run.Shard != nil:
+		return "A shard lists no flakes; gotestq merge will."
+	case flakes > d.policy.MaxNew:
+		return fmt.Sprintf("No flake was listed: %d new at once is over --max-new=%d, and looks like an outage.", flakes, d.policy.MaxNew)
+	}
+	return ""
+}
+
+// Rule decides about each notable result of one package. It changes nothing.
+func (f *File) Rule(p Policy, pkg *result.Package) map[result.TestID]Ruling {
+	rulings := make(map[result.TestID]Ruling, len(pkg.Notable))
+	below := map[result.TestID]subtests{}
+	// A subtest's name is longer than its parent's, so it is ruled on first.
+	longestFirst := func(a, b result.Test) int { return len(b.Test) - len(a.Test) }
+	for _, test := range slices.SortedStableFunc(slices.Values(pkg.Notable), longestFirst) {
+		ruling := f.ruleOn(p, test, below[test.TestID])
+		if !rulings[test.TestID].Blocking {
+			rulings[test.TestID] = ruling
+		}
+		if failing(test) {
+			for id := parent(test.TestID); id.Test != ""; id = parent(id) {
+				below[id] = below[id].with(ruling)
+			}
+		}
+	}
+	return rulings
+}
+
+func failing(test result.Test) bool {
+	return test.Verdict != result.Pass && test.Verdict != result.Skip
+}
+
+// subtests sums up the rulings on a test's failed descendants.
+type subtests struct{ failed, blocking, unexcused bool }
+
+func (s subtests) with(r Ruling) subtests {
+	return subtests{true, s.blocking || r.Blocking, s.unexcused || !r.Quarantined}
+}
+
+func (f *File) ruleOn(p Policy, test result.Test, below subtests) Ruling {
+	var r Ruling
+	entry, listed := f.nearest(p, test.TestID)
+	if listed {
+		r = Ruling{Owner: entry.Owner, Issue: entry.Issue, Expires: entry.Expires}
+	}
+	flaky := test.Verdict == result.Flaky
+	switch {
+	case !failing(test):
+		r.Quarantined = test.LeftOut
+	case !flaky && test.Verdict != result.Broken && test.Verdict != result.Failed:
+		r.Blocking = true
+	case test.Inherited:
+		r.Quarantined = below.failed && !below.unexcused
+		r.Blocking = below.blocking || !below.failed && !flaky
+	case f.Excuses(p, test.TestID, test.Symptoms):
+		r.Quarantined, r.Stuck, r.Blocking = true, test.Verdict == result.Broken, p.FailOnStuck && !flaky
+	default:
+		r.Blocking = !flaky || p.FailOnFlaky || test.Changed
+		if listed {
+			r.Note = whyNotExcused(p, entry)
+		} else if flaky && test.Changed {
+			r.Note = "a new or changed test is not listed: fix it before it is merged"
+		}
+	}
+	return r
+}
+
+// nearest returns the covering entry that says most about a test: an active
+// one, else one that has expired here, else one for another platform.
+func (l listing) nearest(p Policy, id result.TestID) (yamlfile.Entry, bool) {
+	for _, keep := range []func(yamlfile.Entry) bool{p.active, p.applies, func(yamlfile.Entry) bool { return true }} {
+		if found := l.covering(id, keep); len(found) > 0 {
+			return l.doc.Entries[found[0]], true
+		}
+	}
+	return yamlfile.Entry{}, false
+}
+
+func whyNotExcused(p Policy, e yamlfile.Entry) string {
+	switch {
+	case p.expired(e):
+		return "its entry expired on " + yamlfile.Day(e.Expires)
+	case !p.applies(e):
+		return fmt.Sprintf("its entry is for %s, not %s", strings.Join(e.Platforms, ", "), cmp.Or(p.Platform, "this platform"))
+	}
+	return "its entry does not know this symptom"
+}

@@ -1,0 +1,150 @@
+package quarantine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/gotestq/gotestq/quarantine/internal/repo"
+	"github.com/gotestq/gotestq/quarantine/internal/safefile"
+	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+const fileName = ".quarantine.yaml"
+
+// File is a quarantine file, which need not exist yet. Methods that only read
+// it may be called at the same time; those that write must be called alone.
+type File struct {
+	root, path, name string
+	folders          map[string]string // import paths, by folder as the file gives it
+	listing
+}
+
+// Settings are the defaults that a team keeps in its file.
+type Settings struct {
+	// Flags has the text of each flag of run that the file sets, by its name.
+	Flags        map[string]string
+	DefaultOwner string
+	// ExpireAfter is the life of a new entry in days, or 0 for no end.
+	ExpireAfter int
+	IssueLabels []string
+}
+
+// Load reads the file at path. With an empty path it reads the nearest one
+// from dir up to the repository's root. It starts no process, and a missing
+// file is an empty one. An error names the place, the fault and the remedy.
+func Load(dir, path string) (*File, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, fmt.Errorf("the working folder is lost (%w); change to one that exists", err)
+	}
+	f := &File{root: repo.Root(dir), name: path, folders: map[string]string{}}
+	if path == "" {
+		if path, err = find(dir, f.root); err != nil {
+			return nil, err
+		}
+		f.name, _ = filepath.Rel(dir, path)
+	}
+	if f.path, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	data, err := safefile.Read(f.path, yamlfile.MaxSize)
+	if err != nil {
+		return nil, fmt.Errorf("%s: cannot be read (%w); correct that, or name another file with --quarantine", f.name, bare(err))
+	}
+	doc, err := yamlfile.Parse(data, f.importPath)
+	if err != nil {
+		return nil, fmt.Errorf("%s:%w", f.name, err)
+	}
+	f.listing = newListing(doc)
+	return f, nil
+}
+
+func find(dir, root string) (string, error) {
+	if found, ok := repo.Above(dir, root, fileName); ok {
+		return filepath.Join(found, fileName), nil
+	}
+	const misnamed = ".quarantine.yml"
+	if found, ok := repo.Above(dir, root, misnamed); ok {
+		return "", fmt.Errorf("%s: gotestq does not read a file of this name; rename it to %s", filepath.Join(found, misnamed), fileName)
+	}
+	return filepath.Join(root, fileName), nil
+}
+
+// bare drops the operation and the path, which our own messages give better.
+func bare(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+// importPath resolves a folder from the file's own, or from the root if the
+// file is kept outside any module. A folder in no module stays as it is, and
+// matches nothing.
+func (f *File) importPath(folder string) string {
+	if _, known := f.folders[folder]; !known {
+		path := repo.ImportPath(filepath.Join(filepath.Dir(f.path), folder))
+		if path == "" {
+			path = repo.ImportPath(filepath.Join(f.root, folder))
+		}
+		f.folders[folder] = cmp.Or(path, folder)
+	}
+	return f.folders[folder]
+}
+
+// Root returns the absolute path of the repository's root, else of the
+// module's, else of the working folder. Positions are relative to it.
+func (f *File) Root() string { return f.root }
+
+// Name returns the file's path as messages give it.
+func (f *File) Name() string { return f.name }
+
+// Settings returns the file's settings, with defaults for those it leaves out.
+func (f *File) Settings() Settings {
+	s := Settings(f.doc.Settings)
+	s.Flags, s.IssueLabels = maps.Clone(s.Flags), slices.Clone(s.IssueLabels)
+	return s
+}
+
+// Remove deletes the entries with exactly these names, and their own comments.
+func (f *File) Remove(ids ...result.TestID) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	doomed := map[result.TestID]bool{}
+	for _, id := range ids {
+		doomed[id] = true
+	}
+	return f.change(func(l listing) (*yamlfile.Doc, error) {
+		return l.doc.Remove(func(e yamlfile.Entry) bool { return doomed[e.TestID] })
+	})
+}
+
+// change edits the file as it is now, which another run or a person may have
+// changed since Load.
+func (f *File) change(edit func(listing) (*yamlfile.Doc, error)) error {
+	var doc *yamlfile.Doc
+	err := safefile.Change(f.path, yamlfile.MaxSize, func(data []byte) (_ []byte, err error) {
+		if doc, err = yamlfile.Parse(data, f.importPath); err != nil {
+			return nil, err
+		}
+		if doc, err = edit(newListing(doc)); err != nil {
+			return nil, err
+		}
+		return doc.Bytes(), nil
+	})
+	if _, placed := errors.AsType[*yamlfile.Error](err); placed {
+		return fmt.Errorf("%s:%w", f.name, err)
+	}
+	if err != nil {
+		return fmt.Errorf("%s cannot be written (%w)", f.name, bare(err))
+	}
+	f.listing = newListing(doc)
+	return nil
+}

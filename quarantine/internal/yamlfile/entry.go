@@ -1,0 +1,149 @@
+package yamlfile
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// Entry is one listed test, in the one spelling that all others come down to.
+type Entry struct {
+	result.TestID
+	Owner, Issue, Reason string
+	Symptoms, Platforms  []string
+	Skip                 bool
+	Added, Expires       time.Time // midnight UTC, or zero
+	Line                 int
+}
+
+var entryKeys = []string{"package", "test", "owner", "issue", "reason", "symptoms", "platforms", "mode", "added", "expires"}
+
+func readEntry(item *yaml.Node, resolve func(string) string) (Entry, error) {
+	if follow(item).Kind != yaml.MappingNode {
+		return Entry{}, faultf(item.Line, `an entry needs keys; write "- package: ./folder" and below it "test: TestName"`)
+	}
+	keys, err := readKeys(follow(item), entryKeys)
+	if err != nil {
+		return Entry{}, err
+	}
+	e := Entry{Line: item.Line}
+	var errs [10]error
+	e.Package, errs[0] = convert(keys["package"], func(typed string) (string, error) { return PackagePath(typed, resolve) })
+	e.Test, errs[1] = keys["test"].text()
+	e.Owner, errs[2] = readOwner(keys["owner"])
+	e.Issue, errs[3] = readIssue(keys["issue"])
+	e.Reason, errs[4] = readReason(keys["reason"])
+	e.Symptoms, errs[5] = readSymptoms(keys["symptoms"])
+	e.Platforms, errs[6] = readPlatforms(keys["platforms"])
+	e.Skip, errs[7] = convert(keys["mode"], parseMode)
+	e.Added, errs[8] = convert(keys["added"], ParseDate)
+	e.Expires, errs[9] = convert(keys["expires"], ParseDate)
+	e.Test = TestName(e.Test)
+	switch err := cmp.Or(errs[:]...); {
+	case err != nil:
+		return Entry{}, err
+	case e.Package == "":
+		return Entry{}, faultf(item.Line, `this entry names no package; add "package:" with an import path or a ./folder`)
+	case e.Test == "":
+		return Entry{}, faultf(item.Line, `this entry names no test; add "test:" with the name that go test prints`)
+	}
+	return e, nil
+}
+
+// PackagePath returns the import path for a package as a person gave it.
+func PackagePath(typed string, resolve func(folder string) string) (string, error) {
+	path := strings.TrimRight(strings.ReplaceAll(typed, `\`, "/"), "/ ")
+	first, _, _ := strings.Cut(path, "/")
+	switch {
+	case strings.Contains(path, "...") || strings.Contains(path, "*"):
+		return "", errors.New("is a pattern; name one package")
+	case first == "." || first == "..":
+		return resolve(path), nil
+	}
+	return path, nil
+}
+
+// TestName spells a name as package testing reports it.
+func TestName(typed string) string {
+	var name strings.Builder
+	for _, r := range typed {
+		switch {
+		case unicode.IsSpace(r):
+			name.WriteByte('_')
+		case strconv.IsPrint(r):
+			name.WriteRune(r)
+		default:
+			name.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return name.String()
+}
+
+func readOwner(p pair) (string, error) {
+	owners, err := p.words()
+	return strings.Join(owners, " "), err
+}
+
+func readReason(p pair) (string, error) {
+	texts, err := p.texts()
+	return strings.Join(texts, "; "), err
+}
+
+var issueAsComment = regexp.MustCompile(`^#\d+`)
+
+func readIssue(p pair) (string, error) {
+	if p.key != nil && isNull(p.value) {
+		if number := issueAsComment.FindString(cmp.Or(p.key.LineComment, p.value.LineComment)); number != "" {
+			return "", faultf(p.key.Line, "YAML takes %s for a comment; put it in quotes, as in %q", number, number)
+		}
+	}
+	return p.text()
+}
+
+// readSymptoms also takes an unquoted `- a_test.go: no reply`, which to YAML
+// is a key with a value.
+func readSymptoms(p pair) ([]string, error) {
+	var symptoms []string
+	for _, node := range elements(p.value) {
+		parts := []*yaml.Node{node}
+		if node = follow(node); node.Kind == yaml.MappingNode && len(node.Content) == 2 {
+			parts = node.Content
+		}
+		texts, err := pair{p.key, &yaml.Node{Kind: yaml.SequenceNode, Content: parts}}.texts()
+		if err != nil {
+			return nil, err
+		}
+		if len(texts) > 0 {
+			symptoms = append(symptoms, strings.Join(texts, ": "))
+		}
+	}
+	return symptoms, nil
+}
+
+func readPlatforms(p pair) ([]string, error) {
+	platforms, err := p.words()
+	for i, typed := range platforms {
+		if platforms[i], err = ParsePlatform(typed); err != nil {
+			return nil, p.invalid(typed, err)
+		}
+	}
+	return platforms, err
+}
+
+func parseMode(typed string) (skip bool, err error) {
+	switch strings.ToLower(typed) {
+	case "run":
+		return false, nil
+	case "skip":
+		return true, nil
+	}
+	return false, errors.New("is unknown; write run or skip")
+}

@@ -1,0 +1,37 @@
+package yamlfile
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+var (
+	systems       = strings.Fields("aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 windows zos")
+	architectures = strings.Fields("386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 s390x sparc64 wasm")
+	everydayNames = map[string]string{"macos": "darwin", "mac": "darwin", "osx": "darwin", "x86_64": "amd64", "x64": "amd64", "aarch64": "arm64"}
+)
+
+// ParsePlatform returns GOOS or GOOS/GOARCH as Go spells it. It refuses other
+// names, since an entry with a misspelt one would silently apply nowhere.
+func ParsePlatform(typed string) (string, error) {
+	system, arch, hasArch := strings.Cut(strings.ToLower(typed), "/")
+	system, arch = cmp.Or(everydayNames[system], system), cmp.Or(everydayNames[arch], arch)
+	switch {
+	case !slices.Contains(systems, system):
+		return "", unknownPlatform("GOOS", nearest(system, systems))
+	case !hasArch:
+		return system, nil
+	case !slices.Contains(architectures, arch):
+		return "", unknownPlatform("GOARCH", nearest(arch, architectures))
+	}
+	return system + "/" + arch, nil
+}
+
+func unknownPlatform(part, near string) error {
+	if near != "" {
+		return fmt.Errorf("names no %s; did you mean %q?", part, near)
+	}
+	return fmt.Errorf("names no %s; write one such as linux or darwin/arm64, or leave it out for all", part)
+}

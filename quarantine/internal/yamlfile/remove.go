@@ -1,0 +1,58 @@
+package yamlfile
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Remove returns the file without the entries that doomed picks. An entry's own
+// comments go with it: those among its lines and directly above them.
+func (d *Doc) Remove(doomed func(Entry) bool) (*Doc, error) {
+	if !slices.ContainsFunc(d.Entries, doomed) {
+		return d, nil
+	}
+	d, err := d.splice(d.makeList(), d.Entries)
+	if err != nil {
+		return nil, err
+	}
+	var patches []patch
+	var want []Entry
+	var lastKept *yaml.Node
+	for i, item := range d.items {
+		switch {
+		case !doomed(d.Entries[i]):
+			want, lastKept = append(want, d.Entries[i]), item
+		case !isFlow(d.tests.value):
+			patches = append(patches, patch{start: d.lineStart(d.itemStart(i)), end: d.lineStart(d.itemEnd(item))})
+		default:
+			patches = append(patches, d.flowRemoval(item, lastKept)...)
+		}
+	}
+	return d.splice(patches, want)
+}
+
+// flowRemoval deletes an item of a bracketed list with one comma: its own, or
+// for the last item that of the item that becomes the last.
+func (d *Doc) flowRemoval(item, lastKept *yaml.Node) (patches []patch) {
+	start, end := d.start(item), d.end(item, inFlow)
+	if comma := d.commaAfter(item); comma >= 0 {
+		end = comma + 1
+	} else if lastKept != nil {
+		comma = d.commaAfter(lastKept)
+		patches = append(patches, patch{start: comma, end: comma + 1})
+	}
+	last := d.lineAt(end - 1)
+	if rest := d.text[end:max(end, d.lineEnd(last))]; isBlank(d.text[d.lineStart(item.Line):start]) && (isBlank(rest) || isComment(rest)) {
+		start, end = d.lineStart(d.commentsAbove(item.Line, d.tests.value.Line+1)), d.lineStart(last+1)
+	}
+	return append(patches, patch{start: start, end: end})
+}
+
+func (d *Doc) commaAfter(item *yaml.Node) int {
+	if next := d.skipSpace(max(0, d.end(item, inFlow))); strings.HasPrefix(d.text[next:], ",") {
+		return next
+	}
+	return -1
+}

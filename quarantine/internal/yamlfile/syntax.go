@@ -1,0 +1,117 @@
+package yamlfile
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"sort"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	// maxDepth leaves x- keys room; the format itself needs five levels.
+	maxDepth = 32
+	// maxExpanded bounds the text that aliases stand for, and so the work.
+	maxExpanded = 4 * MaxSize
+)
+
+// tree returns the top node of the file's one document, or nil if it is empty.
+func (s *source) tree() (*yaml.Node, error) {
+	documents, err := parseAll(s.text)
+	switch {
+	case err != nil:
+		return nil, s.explain(err)
+	case len(documents) == 0:
+		return nil, nil
+	case len(documents) > 1:
+		return nil, faultf(documents[1].Line, `a second YAML document starts here; delete the "---" and keep one list of tests`)
+	}
+	_, err = measure(documents[0], 1, map[*yaml.Node]int{})
+	return documents[0], err
+}
+
+func parseAll(text string) (documents []*yaml.Node, err error) {
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if len(document.Content) > 0 && !isNull(document.Content[0]) {
+			documents = append(documents, document.Content[0])
+		}
+	}
+}
+
+// measure returns a node's size with its aliases written out. Anchored has the
+// size of each anchored node that has ended.
+func measure(node *yaml.Node, depth int, anchored map[*yaml.Node]int) (int, error) {
+	if depth > maxDepth {
+		return 0, tooDeep(node.Line)
+	}
+	size := 1 + len(node.Value)
+	if node.Kind == yaml.AliasNode {
+		var ended bool
+		if size, ended = anchored[node.Alias]; !ended {
+			return 0, faultf(node.Line, "the alias *%s stands inside its own anchor; write the value out", node.Value)
+		}
+	}
+	for _, child := range node.Content {
+		more, err := measure(child, depth+1, anchored)
+		if err != nil {
+			return 0, err
+		}
+		if size += more; size > maxExpanded {
+			return 0, faultf(child.Line, "aliases expand the file past the limit of %d MiB; use fewer of them", maxExpanded>>20)
+		}
+	}
+	if node.Anchor != "" {
+		anchored[node] = size
+	}
+	return size, nil
+}
+
+func tooDeep(line int) error {
+	return faultf(line, "the nesting is over the limit of %d levels; flatten it", maxDepth)
+}
+
+var (
+	errorPrefix   = regexp.MustCompile(`^yaml: (line \d+: )?`)
+	bareAt        = regexp.MustCompile(`(?:^|[\s\[,])(@[^\s,\]}]*)`)
+	colonInValue  = regexp.MustCompile(`^[\s-]*[\w-]+:\s+[^"'\[{].*:(\s|$)`)
+	crampedColon  = regexp.MustCompile(`^[\s-]*[\w-]+:\S`)
+	oddIndent     = regexp.MustCompile(`^[ -]*[\t\x{a0}]`)
+	windowsEscape = regexp.MustCompile(`escape|hexdecimal`)
+)
+
+// explain turns the YAML reader's error into a place, a fact and a remedy.
+func (s *source) explain(err error) error {
+	// The reader names the line where the enclosing block began, or none. The
+	// faulty one ends the shortest part of the file that fails in the same way.
+	n := 1 + sort.Search(s.lineCount()-1, func(i int) bool {
+		_, early := parseAll(s.text[:s.lineStart(i+2)])
+		return early != nil && early.Error() == err.Error()
+	})
+	line, problem := s.line(n), errorPrefix.ReplaceAllString(err.Error(), "")
+	switch at := bareAt.FindStringSubmatch(line); {
+	case strings.Contains(problem, "max depth"):
+		return tooDeep(n)
+	case oddIndent.MatchString(line):
+		return faultf(n, "YAML cannot be indented with tabs or no-break spaces; use plain spaces")
+	case at != nil && strings.Contains(problem, "cannot start any token"):
+		return faultf(n, "YAML cannot start a value with @; put it in quotes, as in %s", show(at[1]))
+	case windowsEscape.MatchString(problem):
+		return faultf(n, "a backslash in double quotes starts an escape; double it, or use single quotes")
+	case strings.Contains(problem, "end of stream"):
+		return faultf(n, "a quote is never closed; close it")
+	case colonInValue.MatchString(line):
+		return faultf(n, "this value holds a colon, which YAML takes for another key; put the value in quotes")
+	case crampedColon.MatchString(line), n > 1 && crampedColon.MatchString(s.line(n-1)):
+		return faultf(n, "a key on this line or the one above has no space after its colon; add one")
+	}
+	return faultf(n, "not valid YAML (%s); line up the keys of each entry, and put text with punctuation in quotes", problem)
+}

@@ -1,0 +1,138 @@
+package quarantine
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// Policy is what a decision depends on beside the file and the results.
+type Policy struct {
+	// Platform is the GOOS/GOARCH of the tests.
+	Platform string
+	Now      time.Time
+	// FailOnFlaky blocks on a flake that no entry excuses, and FailOnStuck on
+	// an excused test that never passed.
+	FailOnFlaky, FailOnStuck bool
+	// MaxNew is the most flakes that one run may list.
+	MaxNew int
+}
+
+// today is the date in UTC, so that all machines agree on when an entry ends.
+func (p Policy) today() time.Time { return p.Now.UTC().Truncate(24 * time.Hour) }
+
+func (p Policy) expired(e yamlfile.Entry) bool {
+	return !e.Expires.IsZero() && p.today().After(e.Expires)
+}
+
+func (p Policy) applies(e yamlfile.Entry) bool {
+	return len(e.Platforms) == 0 || slices.ContainsFunc(e.Platforms, func(listed string) bool { return within(p.Platform, listed) })
+}
+
+func (p Policy) active(e yamlfile.Entry) bool { return p.applies(e) && !p.expired(e) }
+
+// within reports whether platform is the listed one, or one of its architectures.
+func within(platform, listed string) bool {
+	return platform == listed || strings.HasPrefix(platform, listed+"/")
+}
+
+// listing is the file's entries, indexed.
+type listing struct {
+	doc    *yamlfile.Doc
+	byName map[result.TestID][]int
+}
+
+func newListing(doc *yamlfile.Doc) listing {
+	l := listing{doc, make(map[result.TestID][]int, len(doc.Entries))}
+	for i, e := range doc.Entries {
+		l.byName[e.TestID] = append(l.byName[e.TestID], i)
+	}
+	return l
+}
+
+// parent returns the name without its last element, or with an empty Test.
+func parent(id result.TestID) result.TestID {
+	id.Test = id.Test[:max(0, strings.LastIndexByte(id.Test, '/'))]
+	return id
+}
+
+// covering returns the indexes of the entries that cover id and that keep
+// accepts, the nearest first.
+func (l listing) covering(id result.TestID, keep func(yamlfile.Entry) bool) (found []int) {
+	for ; id.Test != ""; id = parent(id) {
+		for _, i := range l.byName[id] {
+			if keep(l.doc.Entries[i]) {
+				found = append(found, i)
+			}
+		}
+	}
+	return found
+}
+
+// unknown returns the symptoms that none of the entries knows.
+func (l listing) unknown(entries []int, symptoms []string) []string {
+	var known []string
+	for _, i := range entries {
+		if len(l.doc.Entries[i].Symptoms) == 0 {
+			return nil
+		}
+		for _, symptom := range l.doc.Entries[i].Symptoms {
+			known = append(known, result.Symptom(symptom))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(symptoms), func(seen string) bool {
+		return slices.ContainsFunc(known, func(listed string) bool { return matches(listed, seen) })
+	})
+}
+
+// Excuses reports whether active entries cover the test and know every one of
+// the symptoms. With no symptoms it tells whether the test is listed at all.
+func (f *File) Excuses(p Policy, id result.TestID, symptoms []string) bool {
+	active := f.covering(id, p.active)
+	return len(active) > 0 && (len(symptoms) == 0 || len(f.unknown(active, symptoms)) == 0)
+}
+
+// Skipped returns the tests that active entries say not to run.
+func (f *File) Skipped(p Policy) []result.TestID {
+	var ids []result.TestID
+	seen := map[result.TestID]bool{}
+	for _, e := range f.doc.Entries {
+		if e.Skip && p.active(e) && !seen[e.TestID] {
+			seen[e.TestID], ids = true, append(ids, e.TestID)
+		}
+	}
+	return ids
+}
+
+const masked = "***"
+
+var wholeMessage = regexp.MustCompile(`^(?:[^\s:]+\.go|panic|fatal error):(?: |$)`)
+
+// matches reports whether a listed symptom stands for the one that was seen.
+// A secret may be masked in one and not in the other, as when only CI has it.
+// A mask in the failure never stands for a whole phrase, or it would match all.
+func matches(listed, seen string) bool {
+	pieces := strings.Split(listed, masked)
+	if listed != "" && !wholeMessage.MatchString(listed) {
+		pieces = slices.Concat([]string{""}, pieces, []string{""})
+	}
+	return fits(pieces, seen) || strings.Trim(seen, "* ") != "" && fits(strings.Split(seen, masked), listed)
+}
+
+// fits reports whether text is the pieces in order, with any text between them.
+func fits(pieces []string, text string) bool {
+	if len(pieces) == 1 {
+		return pieces[0] == text
+	}
+	text, ok := strings.CutPrefix(text, pieces[0])
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		if ok {
+			_, text, ok = strings.Cut(text, piece)
+		}
+	}
+	return ok && strings.HasSuffix(text, pieces[len(pieces)-1])
+}

@@ -1,0 +1,102 @@
+package quarantine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gotestq/gotestq/quarantine/internal/owners"
+	"github.com/gotestq/gotestq/quarantine/internal/repo"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// maxBlames keeps a run in which everything failed from also being slow.
+const maxBlames = 50
+
+// OwnerOf returns who owns a place in the source: its owners in CODEOWNERS,
+// else the default owner, else its last author. It may be nobody.
+func (f *File) OwnerOf(ctx context.Context, place result.Position) string {
+	return f.newInquiry().owner(ctx, place)
+}
+
+// inquiry asks git and CODEOWNERS each question once, and only when needed.
+type inquiry struct {
+	root, defaultOwner string
+	warnings           []string
+
+	codeOwners *owners.File // nil until open
+	remote     repo.Remote
+	noRemote   error
+	hasHistory bool
+	authors    map[result.Position]string
+}
+
+func (f *File) newInquiry() *inquiry {
+	return &inquiry{root: f.root, defaultOwner: f.doc.Settings.DefaultOwner}
+}
+
+func (q *inquiry) warn(format string, args ...any) {
+	if warning := fmt.Sprintf(format, args...); !slices.Contains(q.warnings, warning) {
+		q.warnings = append(q.warnings, warning)
+	}
+}
+
+func (q *inquiry) open(ctx context.Context) {
+	if q.codeOwners != nil {
+		return
+	}
+	if q.remote, q.noRemote = repo.FindRemote(ctx, q.root); errors.Is(q.noRemote, repo.ErrNoGit) {
+		q.warn("%v, so there are no issue links, and no owners but those in CODEOWNERS or default-owner", q.noRemote)
+	}
+	var warnings []string
+	q.codeOwners, warnings = owners.Load(q.root, q.remote.Forge)
+	q.warnings = append(q.warnings, warnings...)
+}
+
+func (q *inquiry) owner(ctx context.Context, place result.Position) string {
+	if place.File == "" || filepath.IsAbs(place.File) {
+		return q.defaultOwner
+	}
+	q.open(ctx)
+	if named := q.codeOwners.Of(place.File); len(named) > 0 {
+		return strings.Join(named, " ")
+	}
+	if q.defaultOwner != "" {
+		return q.defaultOwner
+	}
+	return q.lastAuthor(ctx, place)
+}
+
+func (q *inquiry) lastAuthor(ctx context.Context, place result.Position) string {
+	if q.authors == nil {
+		q.authors, q.hasHistory = map[result.Position]string{}, repo.HasHistory(ctx, q.root)
+	}
+	if _, asked := q.authors[place]; !asked && q.hasHistory && len(q.authors) < maxBlames {
+		q.authors[place] = repo.LastAuthor(ctx, q.root, place.File, max(place.Line, 1), place.EndLine)
+	}
+	return q.authors[place]
+}
+
+func (q *inquiry) newIssueLink(ctx context.Context, id result.TestID) string {
+	if q.open(ctx); q.noRemote != nil && !errors.Is(q.noRemote, repo.ErrNoGit) {
+		q.warn("new entries get no issue link: %v", q.noRemote)
+	}
+	return q.remote.NewIssueLink(issueTitle(id))
+}
+
+// issueTitle keeps within both trackers' limits, and keeps a link short.
+func issueTitle(id result.TestID) string {
+	return fmt.Sprintf("Flaky test: %.150s", id)
+}
+
+var newIssueForm = regexp.MustCompile(`/issues/new(?:[/?#]|$)`)
+
+// filed tells an issue from a link that would make one, and from a word such
+// as TODO.
+func filed(issue string) bool {
+	return !newIssueForm.MatchString(issue) && (strings.Contains(issue, "/") || strings.ContainsAny(issue, "0123456789"))
+}
