@@ -10,6 +10,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/gotestq/gotestq/runner"
 )
 
 // command is one of gotestq's verbs.
@@ -29,6 +31,7 @@ type action func(ctx context.Context, call *call) error
 // call is one use of a command.
 type call struct {
 	operands       []string
+	goArgs         runner.Args // of a command with goFlags; only run's still has its packages
 	stdout, stderr io.Writer
 	now            time.Time
 }
@@ -60,12 +63,22 @@ func (cmd *command) execute(ctx context.Context, c *call, args []string) error {
 	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
 	act := cmd.define(flags)
 	var err error
-	c.operands, err = parseFlags(flags, args)
+	if cmd.goFlags {
+		c.goArgs, err = parseGoFlags(ctx, flags, args)
+	} else {
+		c.operands, err = parseFlags(flags, args)
+	}
 	if errors.Is(err, flag.ErrHelp) {
-		return nil
+		return printHelp(c.stdout, cmd)
 	}
-	if err != nil {
-		return err
+	if err == nil && cmd.goFlags && cmd.name != "run" {
+		c.operands, c.goArgs = c.goArgs.Operands()
 	}
-	return act(ctx, c)
+	if err == nil {
+		err = act(ctx, c)
+	}
+	if signal := signalOf(ctx); signal != 0 && errors.Is(err, context.Canceled) {
+		return exit(128 + signal)
+	}
+	return err
 }

@@ -12,6 +12,7 @@ func commands() []*command {
 		// Sharded runs.
 
 		// About gotestq.
+		helpCommand,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os/exec"
 )
 
 // The exit statuses. A signal N gives 128+N.
@@ -21,6 +22,13 @@ type exitError struct {
 }
 
 func (e exitError) Error() string { return e.message }
+func (e exitError) ExitCode() int { return e.status }
+
+// statusError is an exitError, or the runner's word that go or its input was at fault.
+type statusError interface {
+	error
+	ExitCode() int
+}
 
 // exit ends a command that has already said all there is to say.
 func exit(status int) error {
@@ -42,8 +50,11 @@ func finish(stderr io.Writer, err error) int {
 	if message := err.Error(); message != "" {
 		fmt.Fprintln(stderr, "gotestq:", message)
 	}
-	if known, ok := errors.AsType[exitError](err); ok {
-		return known.status
+	if _, child := errors.AsType[*exec.ExitError](err); child {
+		return exitOwn // the status of git and its like is not ours
+	}
+	if known, ok := errors.AsType[statusError](err); ok {
+		return known.ExitCode()
 	}
 	return exitOwn
 }

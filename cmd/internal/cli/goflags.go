@@ -1,0 +1,23 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+
+	"github.com/gotestq/gotestq/runner"
+)
+
+// parseGoFlags sets our flags, which have two dashes, and leaves the rest to go
+// test and the test binary.
+func parseGoFlags(ctx context.Context, flags *flag.FlagSet, args []string) (runner.Args, error) {
+	goArgs, err := runner.ParseArgs(ctx, args, func(args []string, _ bool) (int, error) {
+		return setFlag(flags, args)
+	})
+	if usage, ok := errors.AsType[*runner.UsageError](err); ok && usage.Flag != "" {
+		if near := nearestFlag(flags, usage.Flag); near != "" {
+			return goArgs, usagef("%s. Did you mean --%s?", usage.Message, near)
+		}
+	}
+	return goArgs, err
+}

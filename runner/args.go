@@ -1,0 +1,137 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gotestq/gotestq/runner/internal/goargs"
+	"github.com/gotestq/gotestq/runner/internal/gotool"
+	"github.com/gotestq/gotestq/runner/internal/suite"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// Args is a go test command line, together with the go command that will run it.
+type Args struct {
+	line goargs.Line
+	tool *gotool.Tool
+}
+
+// UsageError is input that the user has to correct.
+type UsageError struct {
+	// Flag is the flag at fault, as typed, if one is.
+	Flag    string
+	Message string
+}
+
+func (e *UsageError) Error() string { return e.Message }
+
+// ExitCode is go test's status for bad usage.
+func (e *UsageError) ExitCode() int { return 2 }
+
+// ParseArgs reads go test's arguments, and asks go for the settings that they
+// act under.
+//
+// If claim is not nil, it is offered each flag with two dashes, and -h, along
+// with the arguments that follow. It returns how many are the caller's own.
+//
+// Where go itself refuses, here or in any other function of this package, the
+// error has go's words and an ExitCode method that gives go's status.
+func ParseArgs(ctx context.Context, args []string, claim func(args []string, beforePackages bool) (int, error)) (Args, error) {
+	var claimErr error
+	line, err := goargs.Split(args, func(args []string, beforePackages bool) (used int, _ error) {
+		if claim != nil {
+			used, claimErr = claim(args, beforePackages)
+		}
+		return used, claimErr
+	})
+	if claimErr != nil {
+		return Args{}, claimErr
+	}
+	if err != nil {
+		return Args{}, &UsageError{Message: err.Error()}
+	}
+	tool, err := gotool.Find(ctx, line.Dir)
+	if err != nil {
+		return Args{}, err
+	}
+	a := Args{line.WithDefaults(tool.Env.GOFLAGS), tool}
+	return a, a.checkHidden(ctx)
+}
+
+// checkHidden refuses a line on which go test would ignore the packages, test
+// the working folder, and most likely pass.
+func (a Args) checkHidden(ctx context.Context) error {
+	for _, h := range a.line.Hidden {
+		switch {
+		case h.Behind == "--":
+			return &UsageError{Message: fmt.Sprintf(
+				`go test hands all after "--" to the test binary, so %s would not count; leave out the "--"`, h.Word)}
+		case !h.MaybeValue || a.isPackage(ctx, h.Word):
+			return &UsageError{Flag: h.Behind, Message: fmt.Sprintf(
+				"%s is not a flag of gotestq or go test, and before %s it would make go test ignore the packages; "+
+					"if it is your tests' own, put it after them", h.Behind, h.Word)}
+		}
+	}
+	return nil
+}
+
+func (a Args) isPackage(ctx context.Context, word string) bool {
+	if strings.Contains(word, "...") || strings.HasSuffix(word, ".go") {
+		return true
+	}
+	// With the proxy off, a value that looks like a module's path stays here.
+	tool := *a.tool
+	tool.Extra = []string{"GOPROXY=off"}
+	found, _ := tool.List(ctx, a.line.Pick(goargs.Listing), []string{word})
+	return slices.ContainsFunc(found, func(p gotool.Package) bool { return p.Name != "" || len(p.IgnoredGoFiles) > 0 })
+}
+
+// Dir is go's working folder.
+func (a Args) Dir() string { return a.tool.Dir }
+
+// Platform is the GOOS/GOARCH that tests are built for.
+func (a Args) Platform() string { return a.tool.Env.GOOS + "/" + a.tool.Env.GOARCH }
+
+// Flag returns the value in force for one of go test's flags, or "". A switch
+// that is on gives "true".
+func (a Args) Flag(name string) string {
+	if (name == "v" || name == "json") && a.line.On(name) {
+		return "true"
+	}
+	return a.line.Value(name)
+}
+
+// Repeats is how many times each test runs in one process, by -count and -cpu.
+func (a Args) Repeats() int { return a.line.Repeats() }
+
+// Operands returns the words that are neither flags nor their values, and the
+// arguments without them, for a command that gives those its own meaning.
+func (a Args) Operands() ([]string, Args) {
+	var words []string
+	for {
+		words = append(words, a.line.Packages...)
+		stray := a.line.Stray
+		a.line.Packages, a.line.Stray = nil, nil
+		more, err := goargs.Split(stray, func([]string, bool) (int, error) { return 0, nil })
+		if len(stray) == 0 || err != nil {
+			return words, a
+		}
+		a.line.Flags = slices.Concat(a.line.Flags, more.Flags)
+		a.line.Binary = slices.Concat(a.line.Binary[:len(a.line.Binary)-len(stray)], more.Binary)
+		a.line.Packages, a.line.Stray = more.Packages, more.Stray
+	}
+}
+
+// workspace starts the shared state of one command. The caller removes its Scratch.
+func (a Args) workspace(root string, seed int64) *suite.Workspace {
+	tool := *a.tool
+	w := &suite.Workspace{Go: &tool, Line: a.line, Root: root, Seed: seed, Scratch: &suite.Scratch{}, Secrets: result.FindSecrets(os.Environ())}
+	if w.Line.Value("shuffle") == "on" {
+		w.Line = w.Line.With("shuffle", strconv.FormatInt(seed, 10))
+	}
+	return w
+}

@@ -1,0 +1,151 @@
+package blame
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gotestq/gotestq/runner/internal/stream"
+	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+var afterItsEnd = regexp.MustCompile(`^panic: (?:Fail|Log) in goroutine after (\S+) has completed`)
+
+// readEnd accounts for a process that did not end as its tests' results say.
+func (r *reading) readEnd() {
+	rec, p := r.record, r.process
+	crash := readCrash(rec.Crash)
+	if rec.ExitedZero {
+		crash = nil
+	}
+	failed := slices.ContainsFunc(p.Cases, func(c trial.Case) bool { return c.Outcome == result.OutcomeFail })
+	switch {
+	case rec.ExitedZero && len(p.Cases) == 0 && !rec.Complained:
+		// TestMain left before m.Run, on purpose.
+	case crash != nil || !p.Finished || killed(rec):
+		r.blameDeath(crash)
+	case !failed && (rec.Complained || !rec.ExitedZero) && !slices.ContainsFunc(p.Cases, unsettled):
+		p.Outside = r.outside(nil)
+	}
+}
+
+func killed(rec *stream.Record) bool {
+	return !rec.ExitedZero && strings.HasPrefix(rec.LastLine, "signal: ")
+}
+
+func (r *reading) blameDeath(c *crash) {
+	culprits := r.culprits(c)
+	for _, name := range culprits {
+		detail := r.sofar(name)
+		top := r.find(trial.Top(name))
+		detail.Late = top.Outcome != result.OutcomeNone && trial.Top(r.record.JustFailed) != top.Name
+		r.describeDeath(detail, c)
+		r.fail(name, detail)
+	}
+	if len(culprits) > 0 {
+		return
+	}
+	// With os.Stdout left changed, a failed run lacks its closing line too.
+	if c == nil && !killed(r.record) && slices.ContainsFunc(r.process.Cases, unsettled) && r.allHadTheirTurn() {
+		return
+	}
+	r.process.Outside = r.outside(c)
+	for _, t := range r.record.Running {
+		if top := trial.Top(t.Name); !slices.Contains(r.process.Suspects, top) {
+			r.process.Suspects = append(r.process.Suspects, top)
+		}
+	}
+}
+
+// culprits names the tests that ended the process, where the evidence does.
+func (r *reading) culprits(c *crash) []string {
+	if c == nil || c.bySignal {
+		return r.soleRunning()
+	}
+	if c.timeout {
+		return r.hung()
+	}
+	if m := afterItsEnd.FindStringSubmatch(c.headline); m != nil && r.find(trial.Top(m[1])) != nil {
+		return []string{trial.Top(m[1])}
+	}
+	if c.inTest && r.record.JustFailed != "" && strings.HasPrefix(c.headline, "panic: ") {
+		return []string{r.record.JustFailed}
+	}
+	if named := r.named(c.functions); len(named) > 0 {
+		return r.narrow(named[len(named)-1]) // the outermost: one test can call another
+	}
+	if c.inTest {
+		return r.soleRunning()
+	}
+	return r.starters(c.creator)
+}
+
+// named returns the tests that ran and are among the functions.
+func (r *reading) named(functions []string) []string {
+	return slices.DeleteFunc(slices.Clone(functions), func(name string) bool { return r.find(name) == nil })
+}
+
+// narrow returns the subtest of top that was at work, if only one was.
+func (r *reading) narrow(top string) []string {
+	var within []string
+	for _, t := range r.record.Running {
+		if trial.Within(t.Name, top) {
+			within = append(within, t.Name)
+		}
+	}
+	if len(within) == 1 {
+		return within
+	}
+	return []string{top}
+}
+
+func (r *reading) soleRunning() []string {
+	running := r.record.Running
+	if len(running) == 0 || slices.ContainsFunc(running, func(t stream.Running) bool { return trial.Top(t.Name) != trial.Top(running[0].Name) }) {
+		return nil
+	}
+	return r.narrow(trial.Top(running[0].Name))
+}
+
+// hung spares a test that had just begun when the package's time ran out.
+func (r *reading) hung() []string {
+	var names []string
+	for _, t := range r.record.Running {
+		if t.For >= r.Line.Timeout()/2 {
+			names = append(names, t.Name)
+		}
+	}
+	if len(names) == 0 && r.testsStarted() == 1 {
+		return r.soleRunning()
+	}
+	return names
+}
+
+func (r *reading) testsStarted() int {
+	n := 0
+	for _, c := range r.process.Cases {
+		if trial.Parent(c.Name) == "" {
+			n++
+		}
+	}
+	return n
+}
+
+// starters finds the test behind a goroutine whose stack names only a helper.
+func (r *reading) starters(creator string) []string {
+	var candidates []string
+	for _, c := range r.process.Cases {
+		if trial.Parent(c.Name) == "" && r.Source.Reaches(c.Name, creator) {
+			candidates = append(candidates, c.Name)
+		}
+	}
+	sole := r.soleRunning()
+	switch {
+	case len(sole) == 1 && (slices.Contains(candidates, trial.Top(sole[0])) || r.testsStarted() == 1):
+		return sole
+	case len(candidates) == 1:
+		return r.narrow(candidates[0])
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+//go:build unix
+
+package proc
+
+import (
+	"crypto/rand"
+	"os"
+	"os/exec"
+	"slices"
+	"syscall"
+)
+
+// tree is a process and all that it started.
+type tree struct {
+	root *os.Process
+	// mark is a variable that descendants inherit, by which one can be found
+	// after it has left its parent and its group.
+	mark    string
+	grouped bool
+	known   []int
+}
+
+// start gives only a contained process a group of its own. Any other stays in
+// ours, as under go test, with the terminal and its Ctrl-Z.
+func start(cmd *exec.Cmd, contain bool) (*tree, error) {
+	t := &tree{mark: "GOTESTQ_TREE_" + rand.Text()[:8] + "=1", grouped: contain}
+	cmd.Env = append(cmd.Environ(), t.mark)
+	if contain {
+		cmd.SysProcAttr = ownGroup()
+	}
+	err := cmd.Start()
+	t.root = cmd.Process
+	return t, err
+}
+
+func (t *tree) quit() { _ = t.root.Signal(syscall.SIGQUIT) }
+
+func (t *tree) interrupt() {
+	t.signalOthers(syscall.SIGINT)
+	_ = t.root.Signal(syscall.SIGINT)
+}
+
+func (t *tree) kill(withRoot bool) {
+	t.signalOthers(syscall.SIGKILL)
+	if withRoot {
+		_ = t.root.Kill()
+	}
+}
+
+// signalOthers remembers whom it found: once a parent dies, the link is gone.
+func (t *tree) signalOthers(signal syscall.Signal) {
+	parents, marked := processTable(t.mark)
+	members := slices.Concat([]int{t.root.Pid}, t.known, marked)
+	for i := 0; i < len(members); i++ {
+		for pid, parent := range parents {
+			if parent == members[i] && !slices.Contains(members, pid) {
+				members = append(members, pid)
+			}
+		}
+	}
+	slices.Sort(members)
+	t.known = slices.DeleteFunc(slices.Compact(members), func(pid int) bool { return pid == t.root.Pid })
+	for _, pid := range t.known {
+		_ = syscall.Kill(pid, signal)
+	}
+}
+
+func (t *tree) release() {
+	if t.grouped {
+		_ = syscall.Kill(-t.root.Pid, syscall.SIGKILL)
+	}
+}

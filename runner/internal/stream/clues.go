@@ -1,0 +1,136 @@
+package stream
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// A test can log without end. These many places, and lines of each message,
+// are more than any failure needs to be told from another.
+const (
+	maxMessages     = 64
+	maxPerPlace     = 4
+	maxMessageLines = 40
+	maxMessageLine  = 1024
+	maxSeeds        = 16
+)
+
+var (
+	variableSeed = regexp.MustCompile(`\b((?:[A-Z][A-Z0-9_]*)_SEED)=["']?(-?\d+)\b`)
+	rapidSeed    = regexp.MustCompile(`-rapid\.seed=(\d+)`)
+	ginkgoSeed   = regexp.MustCompile(`^Random Seed: (?:\x1b?\[[0-9;]*m)*(\d+)`)
+)
+
+// clues picks the messages and seeds out of one test's output.
+type clues struct {
+	lines    lines
+	messages []trial.Message
+	open     bool // the last message may go on
+	seeds    []string
+	suite    bool
+}
+
+func (c *clues) add(text string) { c.lines.add(text, c.line) }
+
+func (c *clues) line(line string) {
+	if strings.Contains(line, "SEED=") || strings.Contains(line, "eed") {
+		c.findSeeds(line)
+	}
+	if rest, ok := strings.CutPrefix(line, "        "); ok && c.open {
+		if last := &c.messages[len(c.messages)-1]; len(last.Lines) < maxMessageLines {
+			last.Lines = append(last.Lines, clip(rest))
+		}
+		return
+	}
+	var message trial.Message
+	if message, c.open = readMessage(line); c.open {
+		c.keep(message)
+	}
+}
+
+// keep drops an older message from the same place before any other, so that a
+// loop of logging cannot push out the one error.
+func (c *clues) keep(message trial.Message) {
+	oldest, same := 0, 0
+	for i, m := range slices.Backward(c.messages) {
+		if m.Line == message.Line && m.File == message.File {
+			oldest, same = i, same+1
+		}
+	}
+	if same >= maxPerPlace || len(c.messages) >= maxMessages {
+		c.messages = slices.Delete(c.messages, oldest, oldest+1)
+	}
+	c.messages = append(c.messages, message)
+}
+
+// readMessage reads "    file.go:12: text", also behind unfinished output.
+func readMessage(line string) (trial.Message, bool) {
+	for from := 0; ; {
+		at := strings.Index(line[from:], ".go:")
+		if at < 0 {
+			return trial.Message{}, false
+		}
+		end := from + at + len(".go")
+		indent := strings.LastIndex(line[from:end], "    ")
+		digits, text, found := strings.Cut(line[end+1:], ":")
+		if number, err := strconv.Atoi(digits); err == nil && found && indent >= 0 {
+			file := strings.Clone(line[from+indent+4 : end])
+			return trial.Message{File: file, Line: number, Lines: []string{clip(strings.TrimPrefix(text, " "))}}, true
+		}
+		from = end
+	}
+}
+
+func clip(text string) string { return strings.Clone(text[:min(len(text), maxMessageLine)]) }
+
+func (c *clues) findSeeds(line string) {
+	for _, m := range variableSeed.FindAllStringSubmatch(line, maxSeeds) {
+		if m[1] != "GOTESTQ_SEED" {
+			c.setSeed(m[1], m[2])
+		}
+	}
+	if m := rapidSeed.FindStringSubmatch(line); m != nil {
+		c.setSeed("-rapid.seed", m[1])
+	}
+	if m := ginkgoSeed.FindStringSubmatch(line); m != nil {
+		c.setSeed("-ginkgo.seed", m[1])
+		c.suite = true
+	}
+}
+
+// setSeed keeps the last value: a test that tries several stops at the bad one.
+func (c *clues) setSeed(name, value string) {
+	c.seeds = slices.DeleteFunc(c.seeds, func(seed string) bool { return strings.HasPrefix(seed, name+"=") })
+	if len(c.seeds) < maxSeeds {
+		c.seeds = append(c.seeds, name+"="+value)
+	}
+}
+
+// masker hides secrets in text that comes in pieces.
+type masker struct {
+	secrets result.Secrets
+	held    string // may be the start of a secret
+}
+
+func (m *masker) add(text string) string {
+	if len(m.secrets) == 0 {
+		return text
+	}
+	text = m.held + text
+	cut := max(strings.LastIndexByte(text, '\n')+1, len(text)-len(m.secrets[0])+1)
+	for _, secret := range m.secrets { // do not cut through one
+		from := max(0, cut-len(secret)+1)
+		if at := strings.Index(text[from:], secret); at >= 0 && from+at < cut {
+			cut = from + at
+		}
+	}
+	m.held = text[cut:]
+	return m.secrets.Mask(text[:cut])
+}
+
+func (m *masker) flush() string { return m.secrets.Mask(m.held) }

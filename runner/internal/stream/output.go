@@ -1,0 +1,100 @@
+package stream
+
+import (
+	"strings"
+
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// frames is the state needed to tell go test's own lines from a test's.
+type frames struct {
+	unfinished bool // the last output began a framing line longer than one event
+	closedFail bool // the last closing line was FAIL
+	atSummary  bool // the last event was the line that names the package
+}
+
+var framePrefixes = []string{
+	"=== RUN   ", "--- PASS: ", "=== PAUSE ", "=== CONT  ", "--- FAIL: ", "--- SKIP: ", "=== ATTR  ", "=== ARTIFACTS ",
+}
+
+func isTestFrame(e *result.Event) bool {
+	if e.Test == "" || e.Output == "" || e.Output[0] != '=' && e.Output[0] != '-' {
+		return false
+	}
+	for _, prefix := range framePrefixes {
+		if rest, ok := strings.CutPrefix(e.Output, prefix); ok {
+			n := min(len(rest), len(e.Test))
+			return n > 0 && rest[:n] == e.Test[:n]
+		}
+	}
+	return false
+}
+
+func (c *Collector) output(e *result.Event) {
+	if e.Frame = c.frames.unfinished || isTestFrame(e) || c.closingLine(e) || c.summaryLine(e); e.Frame {
+		c.frames.unfinished = !strings.HasSuffix(e.Output, "\n")
+		c.reports.lines.flush(c.reports.line)
+		return
+	}
+	c.reports.add(e.Output, e.Time)
+	if t := c.speaker(e.Test); t != nil {
+		t.capture.add(e.Output, &c.opts)
+		return
+	}
+	c.outside.add(e.Output, &c.opts)
+	if c.record.Finished && len(c.after.text) < headSize {
+		c.after.add(e.Output, &c.opts)
+	}
+}
+
+// speaker returns the open test that output labelled with name belongs to.
+func (c *Collector) speaker(name string) *openTest {
+	if t := c.open[name]; t != nil {
+		return t
+	}
+	if t := c.openAncestor(name); t != nil || len(c.active) != 1 {
+		return t
+	}
+	for _, t := range c.active {
+		return t
+	}
+	return nil
+}
+
+func (c *Collector) closingLine(e *result.Event) bool {
+	if e.Test != "" || e.Output != "PASS\n" && e.Output != "FAIL\n" {
+		return false
+	}
+	c.endBenchmarks("")
+	c.reports.survived()
+	c.record.Finished, c.record.JustFailed, c.closedAt = true, "", e.Time
+	// While a test is under way the line is a child process's, or else that
+	// test's end was lost and it stays open.
+	c.frames.closedFail = e.Output == "FAIL\n"
+	c.record.Complained = c.record.Complained || c.frames.closedFail && len(c.active) == 0
+	return true
+}
+
+func (c *Collector) summaryLine(e *result.Event) bool {
+	if len(e.Output) < 5 || e.Output[4] != '\t' && e.Output[0] != '\t' {
+		return false
+	}
+	status, rest, _ := strings.Cut(e.Output, "\t")
+	rest, named := strings.CutPrefix(rest, c.opts.Package)
+	if !named || rest == "" || rest[0] != '\t' && rest[0] != ' ' {
+		return false
+	}
+	switch status {
+	case "ok  ", "FAIL":
+		c.record.RanBinary = !strings.HasSuffix(rest, " failed]\n")
+	case "?   ", "": // the second is a package without tests under -cover
+		c.record.NoTestFiles = len(c.record.Cases) == 0
+	default:
+		return false
+	}
+	c.record.Summary, c.frames.atSummary = strings.TrimSpace(rest), true
+	if e.Test != "" {
+		e.Test, e.Raw = "", nil
+	}
+	return true
+}

@@ -1,0 +1,95 @@
+package suite
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gotestq/gotestq/runner/internal/goargs"
+)
+
+// Binary is a package's linked tests.
+type Binary struct {
+	Path string
+	// mentions says which of the marks the file holds.
+	mentions map[string]bool
+}
+
+// marks are texts whose presence in a binary says that it takes a seed.
+var marks = map[string]string{
+	"GOTESTQ_SEED": "GOTESTQ_SEED", "-rapid.seed": "pgregory.net/rapid.", "-ginkgo.seed": "github.com/onsi/ginkgo",
+}
+
+// Link builds a package's test binary. go does not cache links, so this is most
+// of what a rerun through go test would cost. If the package does not build,
+// the error is a *gotool.Refusal with the compiler's words.
+func (w *Workspace) Link(ctx context.Context, importPath string) (*Binary, error) {
+	folder, err := w.Scratch.Folder()
+	if err != nil {
+		return nil, err
+	}
+	// Some tests look at their own name, so it is the one that go test gives.
+	name := importPath[strings.LastIndexByte(importPath, '/')+1:] + ".test"
+	if w.Go.Env.GOOS == "windows" {
+		name += ".exe"
+	}
+	b := &Binary{Path: filepath.Join(folder, name)}
+	args := append([]string{"test", "-c", "-vet=off", "-json=false", "-o", b.Path}, w.Line.Without("a").Pick(goargs.Build)...)
+	if w.Line.Covers() {
+		args = append(args, "-cover")
+	}
+	if _, set := w.Line.Lookup("ldflags"); !set {
+		args = append(args, "-ldflags=-s -w") // as go test does when it runs the binary; it links faster
+	}
+	packages := []string{importPath}
+	if w.Line.NamesFiles() {
+		packages = w.Line.Packages
+	}
+	if _, err := w.Go.Output(ctx, slices.Concat(args, packages)...); err != nil {
+		return nil, err
+	}
+	b.mentions, err = search(b.Path)
+	return b, err
+}
+
+// Remove deletes the binary, which can be large.
+func (b *Binary) Remove() { _ = os.Remove(b.Path) }
+
+func search(path string) (map[string]bool, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	const overlap = 32 // longer than any mark
+	found := map[string]bool{}
+	window := make([]byte, 256<<10)
+	for {
+		n, err := io.ReadFull(file, window[overlap:])
+		for name, mark := range marks {
+			found[name] = found[name] || bytes.Contains(window[:overlap+n], []byte(mark))
+		}
+		if err != nil {
+			return found, nil
+		}
+		copy(window, window[len(window)-overlap:])
+	}
+}
+
+// splitSeeds returns the seeds as variables and flags. A flag that the binary
+// lacks would fail it, and the text that named it may have been a child's.
+func (b *Binary) splitSeeds(seeds []string) (variables, flags []string) {
+	for _, seed := range seeds {
+		switch name, _, _ := strings.Cut(seed, "="); {
+		case !strings.HasPrefix(name, "-"):
+			variables = append(variables, seed)
+		case b == nil || b.mentions[name]:
+			flags = append(flags, seed)
+		}
+	}
+	return variables, flags
+}

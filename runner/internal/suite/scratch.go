@@ -1,0 +1,42 @@
+package suite
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gotestq/gotestq/runner/internal/fresh"
+)
+
+// Scratch is a temp folder for binaries and profiles. It is made when first
+// needed, which in a run that passes is never.
+type Scratch struct {
+	mu   sync.Mutex
+	root string
+}
+
+// Folder makes a new, empty folder in it.
+func (s *Scratch) Folder() (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.root == "" {
+		// GOTMPDIR is how users move test binaries off a noexec /tmp.
+		root, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "gotestq")
+		if err != nil {
+			return "", fmt.Errorf("cannot make a temp folder: %w", err)
+		}
+		if s.root, err = filepath.Abs(root); err != nil {
+			return "", err
+		}
+	}
+	return os.MkdirTemp(s.root, "")
+}
+
+// Remove deletes it with all that it holds.
+func (s *Scratch) Remove() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	fresh.RemoveAll(s.root)
+	s.root = ""
+}

@@ -1,0 +1,191 @@
+package suite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/version"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gotestq/gotestq/runner/internal/blame"
+	"github.com/gotestq/gotestq/runner/internal/fresh"
+	"github.com/gotestq/gotestq/runner/internal/goargs"
+	"github.com/gotestq/gotestq/runner/internal/gotool"
+	"github.com/gotestq/gotestq/runner/internal/proc"
+	"github.com/gotestq/gotestq/runner/internal/source"
+	"github.com/gotestq/gotestq/runner/internal/stream"
+	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// Suite is one package's tests. Once Binary is set, any number of goroutines
+// may call Run.
+type Suite struct {
+	*Workspace
+	Package gotool.Package
+	Source  *source.Package
+	// Binary comes from Link.
+	Binary *Binary
+}
+
+// Setup is the part of a run that the deciding side does not care about.
+type Setup struct {
+	// Attempt is the process's number, from 1.
+	Attempt int
+	// Folders, if set, are used in place of new ones, and are not removed.
+	Folders *fresh.Folders
+	// CoverProfile, if set, is where the process writes its coverage.
+	CoverProfile string
+	// Emit, if set, gets the process's events.
+	Emit func(*result.Event)
+}
+
+// Selected returns the top-level tests that the user's flags select.
+func (s *Suite) Selected() []string {
+	filter := s.Line.Filter()
+	return slices.DeleteFunc(slices.Clone(s.Source.Tests), func(name string) bool { return !filter.Selects(name) })
+}
+
+// LineFor returns the user's line as a trial changes it. The error is for a
+// selection that no command line can hold.
+func (s *Suite) LineFor(t trial.Trial) (goargs.Line, error) {
+	line := s.Line
+	if line.On("failfast") {
+		line = line.With("failfast", "false")
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Flags)) {
+		line = line.With(name, t.Flags[name])
+	}
+	if timeout := line.Timeout(); t.Brief && timeout > time.Second {
+		line = line.With("timeout", max(time.Second, timeout/4).String())
+	}
+	if t.Only == nil {
+		line = line.Skipping(t.Omit)
+	} else if narrowed := line.Only(t.Only).Skipping(t.Omit); narrowed.Fits() {
+		line = narrowed
+	} else {
+		line = line.Skipping(append(without(s.Selected(), t.Only), t.Omit...))
+	}
+	if !line.Fits() {
+		return line, errors.New("the names of the tests to run do not fit on a command line")
+	}
+	return line, nil
+}
+
+func without(names, unwanted []string) []string {
+	sorted := slices.Sorted(slices.Values(unwanted))
+	return slices.DeleteFunc(names, func(name string) bool {
+		_, found := slices.BinarySearch(sorted, name)
+		return found
+	})
+}
+
+// Run carries out a trial. An error means that the process could not be run,
+// or that ctx ended it, and says nothing about the tests.
+func (s *Suite) Run(ctx context.Context, t trial.Trial, setup Setup) (*trial.Process, error) {
+	line, err := s.LineFor(t)
+	if err != nil {
+		return nil, err
+	}
+	if setup.Folders == nil && !t.Original {
+		if setup.Folders, err = fresh.New(); err != nil {
+			return nil, fmt.Errorf("cannot make a fresh environment: %w", err)
+		}
+		defer setup.Folders.Remove()
+	}
+	var outputs string
+	if line.Covers() || line.On("artifacts") {
+		if outputs, err = s.Scratch.Folder(); err != nil {
+			return nil, err
+		}
+		defer fresh.RemoveAll(outputs)
+	}
+	record, err := s.watch(ctx, s.command(line, t, setup, outputs), line, setup)
+	if err != nil {
+		return nil, err
+	}
+	return s.Read(record, line, setup.Folders), nil
+}
+
+// Read interprets a record of the package's tests, run with that line.
+func (s *Suite) Read(record *stream.Record, line goargs.Line, folders *fresh.Folders) *trial.Process {
+	return blame.Read(record, blame.Setting{Source: s.Source, Line: line, Paths: s.paths(folders)})
+}
+
+// command prepares the process as go test would.
+func (s *Suite) command(line goargs.Line, t trial.Trial, setup Setup, outputs string) *exec.Cmd {
+	variables, flags := s.Binary.splitSeeds(t.Seeds)
+	args := slices.Concat(s.Launcher(), []string{s.Binary.Path}, line.BinaryArgs(), flags)
+	if s.Binary.mentions["-rapid.seed"] {
+		variables = append(variables, "RAPID_NOFAILFILE=true") // the first pass wrote one already
+	}
+	if line.On("artifacts") {
+		args = append(args, "-test.outputdir="+outputs)
+	}
+	if line.Covers() {
+		args, variables = append(args, "-test.gocoverdir="+outputs), append(variables, "GOCOVERDIR="+outputs)
+	}
+	if setup.CoverProfile != "" {
+		args = append(args, "-test.coverprofile="+setup.CoverProfile)
+	}
+	cmd := exec.Command(args[0], append(args[1:], line.OwnArgs()...)...)
+	cmd.Dir = s.Package.Dir
+	cmd.Env = append(cmd.Environ(), "PATH="+filepath.Join(s.Go.Env.GOROOT, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	if setup.Folders != nil {
+		cmd.Env = slices.Concat(cmd.Env, s.ToolEnv(), setup.Folders.Env)
+	}
+	cmd.Env = slices.Concat(cmd.Env, s.TestEnv(max(1, setup.Attempt)), variables, t.Env)
+	return cmd
+}
+
+// Launcher returns the program that go test would run test binaries with, if any.
+func (w *Workspace) Launcher() []string {
+	if words := goargs.Fields(w.Line.Value("exec")); len(words) > 0 {
+		return words
+	}
+	if env := w.Go.Env; env.GOOS != env.GOHOSTOS || env.GOARCH != env.GOHOSTARCH {
+		if path, err := exec.LookPath("go_" + env.GOOS + "_" + env.GOARCH + "_exec"); err == nil {
+			return []string{path}
+		}
+	}
+	return nil
+}
+
+// watch runs the process under go test's own limits.
+func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, line goargs.Line, setup Setup) (*stream.Record, error) {
+	collector := stream.NewCollector(stream.Options{Package: s.Package.ImportPath, Secrets: s.Secrets, Emit: setup.Emit})
+	framer := &stream.Framer{Package: s.Package.ImportPath, Escapes: s.escapes(), Event: collector.Add}
+	opts := proc.Options{Stdout: framer, Contain: true}
+	if timeout := line.Timeout(); timeout > 0 && line.Value("bench") == "" {
+		opts.QuitAfter, opts.Linger = timeout+max(time.Minute, timeout/10), max(5*time.Second, timeout/10)
+	}
+	started := time.Now()
+	collector.Add(&result.Event{Time: started, Action: "start", Package: s.Package.ImportPath, Rerun: true})
+	exit, err := proc.Run(ctx, cmd, opts)
+	if err != nil {
+		return nil, err
+	}
+	var remarks []string
+	switch {
+	case exit.Overran:
+		remarks = append(remarks, fmt.Sprintf("*** Test killed with quit: ran too long (%v).", opts.QuitAfter))
+	case exit.Held && exit.State.Success():
+		remarks = append(remarks, fmt.Sprintf("*** Test I/O incomplete %v after exiting.", opts.Linger))
+	}
+	if !exit.State.Exited() {
+		remarks = append(remarks, exit.State.String())
+	}
+	framer.Close(remarks, exit.State.Success() && len(remarks) == 0, time.Since(started))
+	return collector.Finish(), nil
+}
+
+func (s *Suite) escapes() bool {
+	release, _, _ := strings.Cut(s.Go.Env.GOVERSION, " ")
+	return !version.IsValid(release) || version.Compare(version.Lang(release), "go1.27") >= 0
+}
