@@ -1,0 +1,108 @@
+package report_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"html"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/report"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// standings makes n entries. Entry i is i days old, and failed i%50 of 50 runs.
+func standings(n int) []quarantine.Standing {
+	all := make([]quarantine.Standing, n)
+	for i := range all {
+		s := &all[i]
+		s.TestID = result.TestID{Package: "example.com/shop/" + []string{"api", "cart", "store"}[i%3], Test: fmt.Sprintf("TestCase%04d", i)}
+		s.Owner = []string{"@acme/api", "@acme/payments", "@acme/storage @kim", ""}[i%4]
+		s.Issue, s.Filed = fmt.Sprint("https://github.com/acme/shop/issues/", 100+i), true
+		s.Added, s.Expires = noon.AddDate(0, 0, -i), noon.AddDate(0, 0, 900-i)
+		s.Runs, s.Failures, s.Symptoms = 50, i%50, []string{"no reply after N"}
+		for run := range 8 + i%30 {
+			s.Recent = append(s.Recent, []result.Verdict{result.Flaky, result.Pass, result.Pass, result.Broken, result.Pass}[(run*run+i)%5])
+		}
+		if s.Expired = i > 900; s.Expired {
+			s.Attention, s.Advice = "expired", "fix it, or set a later date"
+		}
+	}
+	if n > 2 {
+		all[1].Test, all[1].Reason, all[1].Issue = awkwardName+strings.Repeat("long", 40), awkwardOutput, "javascript:alert(1)"
+		all[1].Diagnosis = &result.Diagnosis{Cause: result.CauseOrder, Summary: "it fails after TestReset", Repro: "go test ./cart"}
+		all[2] = quarantine.Standing{TestID: all[2].TestID, Skip: true, Platforms: []string{"darwin"}}
+	}
+	return all
+}
+
+func findBrowser(t *testing.T) string {
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	t.Skip("no chromium on PATH, so the HTML pages were NOT tried in a browser")
+	return ""
+}
+
+// TestPagesInBrowser opens testdata/browser.html, which uses each page in a
+// frame as a person would, and writes down what it sees.
+func TestPagesInBrowser(t *testing.T) {
+	browser := findBrowser(t)
+	var status, empty bytes.Buffer
+	if err := errors.Join(report.WriteStatusHTML(&status, standings(1000), noon), report.WriteStatusHTML(&empty, nil, noon)); err != nil {
+		t.Fatal(err)
+	}
+	driver, err := os.ReadFile("testdata/browser.html")
+	if err != nil {
+		t.Fatal(err)
+	}
+	pages := map[string]string{
+		"/": string(driver), "/status": status.String(), "/no-status": empty.String(),
+		"/run": written(t, report.WriteHTML, sample()), "/no-run": written(t, report.WriteHTML, newRecording()),
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		page, ok := pages[r.URL.Path]
+		if !ok {
+			t.Errorf("a page loaded %s", r.URL)
+		}
+		fmt.Fprint(w, page)
+	}))
+	defer server.Close()
+
+	args := []string{
+		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--user-data-dir=" + profileFolder(t), "--dump-dom",
+	}
+	if os.Geteuid() == 0 {
+		args = append(args, "--no-sandbox") // it will not start as root otherwise
+	}
+	var log bytes.Buffer
+	cmd := exec.CommandContext(t.Context(), browser, append(args, server.URL)...)
+	cmd.Stderr = &log
+	dom, err := cmd.Output()
+	seen := regexp.MustCompile(`(?s)<pre id="seen">(.*?)</pre>`).FindSubmatch(dom)
+	if err != nil || seen == nil {
+		t.Fatalf("%s: %v\n%s", browser, err, &log)
+	}
+	checkGolden(t, "browser.txt", html.UnescapeString(string(seen[1])))
+}
+
+// profileFolder is not t.TempDir, which would fail the test if one of the
+// browser's helpers were still writing there.
+func profileFolder(t *testing.T) string {
+	dir, err := os.MkdirTemp("", "browser")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
+}

@@ -1,0 +1,181 @@
+package report
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/report/internal/live"
+	"github.com/gotestq/gotestq/report/internal/plain"
+	"github.com/gotestq/gotestq/report/internal/screen"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// ConsoleOptions say how a Console shows a run. The zero value is go test's
+// usual look, for a plain log.
+type ConsoleOptions struct {
+	// Verbose, JSON and Bench are go test's -v, -json and -bench.
+	Verbose, JSON, Bench bool
+	// Repeats says that each test runs several times, as under -count=2.
+	Repeats bool
+	// Format names one of gotestsum's formats. JSON overrides it, and it
+	// overrides Verbose and Bench.
+	Format string
+	// Color allows ANSI colours.
+	Color bool
+	// Width is the terminal's, in columns. With 0 there is no progress line.
+	Width int
+	// Actions adds GitHub Actions' annotations, and keeps what tests print from
+	// issuing workflow commands.
+	Actions bool
+}
+
+// Console prints a run as it goes, and its summary at the end. Its methods must
+// be called one at a time, but the writer from Stderr may be used meanwhile.
+type Console struct {
+	options ConsoleOptions
+	screen  *screen.Screen
+	stderr  io.Writer
+	view    live.View
+	// resume is the token that turns workflow commands back on, if they are off.
+	resume     string
+	buildShown bool
+	closed     bool
+}
+
+// NewConsole returns a Console, which must be closed. It fails only if there is
+// no such format.
+func NewConsole(stdout, stderr io.Writer, options ConsoleOptions) (*Console, error) {
+	options.JSON = options.JSON || options.Format == "standard-json"
+	if options.JSON {
+		options.Format, options.Color = "", false
+	}
+	if options.JSON || strings.HasPrefix(options.Format, "dots") {
+		options.Width = 0
+	}
+	c := &Console{options: options, screen: screen.New(stdout, stderr, options.Width)}
+	var err error
+	if c.view, err = c.chooseView(); err != nil {
+		c.screen.EndProgress()
+		return nil, err
+	}
+	if c.stderr = c.screen.Stderr(); options.Actions {
+		// The runner reads the two streams apart, so stopping commands on one
+		// does not reliably cover the other.
+		c.stderr = screen.Defused(c.stderr)
+		if !options.JSON && !live.Groups(options.Format, true) {
+			c.stopCommands()
+		}
+	}
+	return c, nil
+}
+
+func (c *Console) chooseView() (live.View, error) {
+	switch o := c.options; {
+	case o.JSON:
+		return &live.Stream{Sink: &live.JSONSink{Out: c.screen, Actions: o.Actions}, Repeats: o.Repeats, Now: time.Now}, nil
+	case o.Format != "":
+		sink, err := live.NewFormatSink(c.screen, o.Format, live.Groups(o.Format, o.Actions))
+		return &live.Stream{Sink: sink, Repeats: o.Repeats, Now: time.Now}, err
+	case o.Verbose || o.Bench:
+		return &live.Verbose{Out: c.screen, Palette: screen.Palette(o.Color), BenchOnly: !o.Verbose}, nil
+	default:
+		return live.Quiet{Out: c.screen, Palette: screen.Palette(o.Color)}, nil
+	}
+}
+
+// Event takes an event of the first pass or of a rerun, but no package's end.
+func (c *Console) Event(e *result.Event) {
+	if e.Action == "build-output" && !c.options.JSON && !e.Rerun {
+		_, _ = io.WriteString(c.stderr, e.Output)
+		c.buildShown = true
+	}
+	c.view.Event(e)
+}
+
+// Progress updates the progress line.
+func (c *Console) Progress(p result.Progress) {
+	if c.options.Width == 0 {
+		return
+	}
+	line := plain.Count(p.Packages, "package") + " done, " + plain.Count(p.Tests, "test")
+	if p.Failures > 0 {
+		line += fmt.Sprintf(", %d failed", p.Failures)
+	}
+	if p.Rerunning > 0 {
+		line += ", rerunning " + plain.Count(p.Rerunning, "package")
+	}
+	c.screen.SetProgress(line)
+}
+
+// Settled ends a package, once its verdicts are final.
+func (c *Console) Settled(pkg *result.Package, rulings map[result.TestID]quarantine.Ruling) {
+	c.view.Settled(pkg, rulings)
+}
+
+// Stderr returns the writer for messages that come while the run is shown.
+func (c *Console) Stderr() io.Writer { return c.stderr }
+
+// Close prints what still waits, and then the summary of d. A run that came to
+// no decision passes nil. Only the first call does anything.
+func (c *Console) Close(d *quarantine.Decision) error {
+	if c.closed {
+		return nil
+	}
+	c.closed = true
+	err := c.view.Close()
+	c.screen.EndProgress()
+	c.screen.EndLine()
+	// Annotations show in the log too, so they go above the summary.
+	if d != nil && c.options.Actions {
+		c.annotate(d)
+	}
+	if d != nil {
+		c.summarize(d)
+	}
+	c.resumeCommands()
+	return cmp.Or(c.screen.Flush(), err)
+}
+
+func (c *Console) summarize(d *quarantine.Decision) {
+	text := summary{Decision: d, palette: screen.Palette(c.options.Color), buildShown: c.buildShown}.text()
+	if !c.options.JSON {
+		_, _ = io.WriteString(c.screen, text)
+		return
+	}
+	// gotestsum counts each line of standard error as an error, but for these.
+	for line := range strings.Lines(strings.TrimLeft(text, "\n")) {
+		_, _ = io.WriteString(c.stderr, "# "+line)
+	}
+}
+
+func (c *Console) annotate(d *quarantine.Decision) {
+	commands := annotations(d)
+	if c.options.JSON {
+		_, _ = io.WriteString(c.screen.Stderr(), commands)
+		return
+	}
+	if commands != "" {
+		c.resumeCommands()
+		_, _ = io.WriteString(c.screen, commands)
+	}
+	c.stopCommands()
+}
+
+func (c *Console) stopCommands() {
+	if c.resume == "" {
+		c.resume = rand.Text()
+		fmt.Fprintf(c.screen, "::stop-commands::%s\n", c.resume)
+	}
+}
+
+func (c *Console) resumeCommands() {
+	if c.resume != "" {
+		fmt.Fprintf(c.screen, "::%s::\n", c.resume)
+		c.resume = ""
+	}
+}

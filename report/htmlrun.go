@@ -1,0 +1,159 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/report/internal/digest"
+	"github.com/gotestq/gotestq/report/internal/plain"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// A section's limits keep the page to a few megabytes after any outage.
+const (
+	pageCards      = 100
+	pageLines      = 2000
+	pageCardOutput = 32 << 10 // shared by a card's attempts
+)
+
+type runPage struct {
+	*result.Run
+	Status    string
+	Green     bool
+	Totals    []digest.Total
+	Notes     []string
+	Unwritten string
+	Sections  []pageSection
+	Timeline  timeline
+}
+
+type pageSection struct {
+	Title string
+	Size  int
+	Cards []card
+	// Lines are the findings past the cards, and Unlisted counts those past them.
+	Lines    []*digest.Group
+	Unlisted int
+}
+
+type card struct {
+	*digest.Group
+	Place, Expiry, Diagnose string
+	// Tries are the attempts, with runs of like ones folded.
+	Tries []try
+}
+
+type try struct {
+	result.Attempt
+	First, Last int
+}
+
+// WriteHTML writes a run as one web page that loads nothing: what blocks, each
+// failure's attempts side by side, and a timeline of packages and reruns.
+func WriteHTML(w io.Writer, d *quarantine.Decision) error {
+	findings := digest.Findings(d)
+	blocking, others := digest.Split(digest.Grouped(findings, subtestsShown))
+	return writePage(w, "run.html", runPage{
+		Run:       d.Run,
+		Status:    digest.Status(d),
+		Green:     d.ExitCode == 0,
+		Totals:    digest.Totals(d.Run, findings),
+		Notes:     digest.Notes(d),
+		Unwritten: plain.Text(d.Unwritten),
+		Sections:  []pageSection{newSection("Blocking", blocking, d.Run), newSection("Not blocking", others, d.Run)},
+		Timeline:  newTimeline(d),
+	})
+}
+
+func newSection(title string, groups []*digest.Group, run *result.Run) pageSection {
+	section := pageSection{Title: title, Size: digest.Size(groups)}
+	full, rest := cutAt(groups, pageCards)
+	section.Lines, rest = cutAt(rest, pageLines)
+	section.Unlisted = digest.Size(rest)
+	for _, g := range full {
+		c := card{Group: g, Diagnose: g.Diagnose(run), Tries: tries(g.Attempts)}
+		if at := cmp.Or(g.FailedAt, g.Declared); at.File != "" {
+			c.Place = fmt.Sprintf("%s:%d", plain.Line(at.File), at.Line)
+		}
+		if g.Quarantined {
+			c.Expiry = digest.Expiry(g.Expires, run.Started)
+		}
+		section.Cards = append(section.Cards, c)
+	}
+	return section
+}
+
+// tries folds silent attempts that ended alike, such as the twenty passes of a
+// new test, so that those with something to read keep their room.
+func tries(attempts []result.Attempt) []try {
+	var folded []try
+	for i, attempt := range attempts {
+		if n := len(folded) - 1; n >= 0 && attempt.Output+folded[n].Output == "" &&
+			attempt.Kind == folded[n].Kind && attempt.Outcome == folded[n].Outcome {
+			folded[n].Last = i + 1
+			continue
+		}
+		folded = append(folded, try{attempt, i + 1, i + 1})
+	}
+	for i := range folded {
+		folded[i].Output = plain.Clip(plain.Text(plain.Dedent(folded[i].Output)), pageCardOutput/len(folded))
+	}
+	return folded
+}
+
+type timeline struct {
+	Rows    []timelineRow
+	Span    float64 // seconds
+	NoTests int
+}
+
+type timelineRow struct {
+	*result.Package
+	Status string
+	// Class is the status as the style sheet knows it.
+	Class string
+	Bars  []bar
+}
+
+// bar is a process, placed in percent of the timeline's width.
+type bar struct {
+	result.Process
+	Left, Width string
+}
+
+func newTimeline(d *quarantine.Decision) timeline {
+	t := timeline{Span: max(d.Run.Elapsed, 0.001)}
+	offset := func(p result.Process) float64 { return max(0, p.Started.Sub(d.Run.Started).Seconds()) }
+	for _, pkg := range d.Run.Packages {
+		for _, p := range pkg.Processes {
+			t.Span = max(t.Span, offset(p)+p.Elapsed)
+		}
+	}
+	for _, pkg := range d.Run.Packages {
+		row := timelineRow{Package: pkg, Status: digest.PackageStatus(pkg, d.Rulings)}
+		if row.Class = strings.ToLower(row.Status); row.Status == "?" {
+			t.NoTests++
+			continue
+		}
+		for _, p := range pkg.Processes {
+			row.Bars = append(row.Bars, bar{p, percent(offset(p) / t.Span), percent(p.Elapsed / t.Span)})
+		}
+		t.Rows = append(t.Rows, row)
+	}
+	slices.SortStableFunc(t.Rows, func(a, b timelineRow) int { return a.start().Compare(b.start()) })
+	return t
+}
+
+func (r timelineRow) start() time.Time {
+	if len(r.Processes) == 0 {
+		return time.Time{}
+	}
+	return r.Processes[0].Started
+}
+
+func percent(fraction float64) string { return fmt.Sprintf("%.2f", 100*fraction) }

@@ -1,0 +1,225 @@
+// Package digest puts a decision into the words that every format shares:
+// labels, totals, order and advice. It is pure, and decides nothing.
+package digest
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/report/internal/plain"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// Label is the one word for a result and its ruling together.
+type Label string
+
+// The labels.
+const (
+	Broken  Label = "BROKEN"
+	Failed  Label = "FAILED"
+	Unrun   Label = "UNRUN"
+	Stuck   Label = "STUCK"
+	Flaky   Label = "FLAKY"
+	Known   Label = "KNOWN"
+	LeftOut Label = "SKIPPED"
+)
+
+// gravest lists the labels by how much they ask of the reader.
+var gravest = []Label{Broken, Failed, Unrun, Stuck, Flaky, Known, LeftOut}
+
+// Finding is a result with its ruling.
+type Finding struct {
+	result.Test
+	quarantine.Ruling
+}
+
+// Findings returns what a reader must hear of, blocking ones first. A parent
+// that failed only through its subtests is left to them.
+func Findings(d *quarantine.Decision) []*Finding {
+	var findings []*Finding
+	for _, pkg := range d.Run.Packages {
+		explained := slices.ContainsFunc(pkg.Notable, func(t result.Test) bool {
+			return !t.Inherited && d.Rulings[t.TestID].Blocking
+		})
+		for _, test := range pkg.Notable {
+			f := Finding{test, d.Rulings[test.TestID]}
+			if f.Label() != "" && (!f.Inherited || f.Blocking && !explained) {
+				findings = append(findings, &f)
+			}
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b *Finding) int {
+		return cmp.Or(a.rank()-b.rank(), strings.Compare(a.Package, b.Package))
+	})
+	return findings
+}
+
+func (f *Finding) rank() int {
+	rank := slices.Index(gravest, f.Label())
+	if !f.Blocking {
+		rank += len(gravest)
+	}
+	return rank
+}
+
+// Label is empty for an ordinary pass or skip.
+func (f *Finding) Label() Label {
+	switch {
+	case f.LeftOut && !f.Blocking:
+		return LeftOut
+	case f.Stuck:
+		return Stuck
+	case !f.Blocking && (f.Verdict == result.Pass || f.Verdict == result.Skip):
+		return ""
+	case f.Quarantined && !f.Blocking:
+		return Known
+	case f.Verdict == result.Flaky:
+		return Flaky
+	case f.Verdict == result.Broken:
+		return Broken
+	case f.Verdict == result.Unrun:
+		return Unrun
+	}
+	return Failed
+}
+
+// End translates the ruling for readers that know only go test's three ends.
+// They see a failure exactly where the run blocks.
+func (f *Finding) End() result.Outcome {
+	switch {
+	case f.Blocking:
+		return result.OutcomeFail
+	case f.Verdict == result.Pass, f.Verdict == result.Flaky && !f.Quarantined:
+		return result.OutcomePass
+	}
+	return result.OutcomeSkip
+}
+
+// Name is the test's short name, safe to show.
+func (f *Finding) Name() string { return plain.Line(f.String()) }
+
+// TopLevel names the function that the test is or is part of.
+func (f *Finding) TopLevel() result.TestID {
+	name, _, _ := strings.Cut(f.Test.Test, "/")
+	return result.TestID{Package: f.Package, Test: name}
+}
+
+// FirstFailure is the first attempt that failed, else the first that was cut off.
+func (f *Finding) FirstFailure() result.Attempt {
+	for _, outcome := range []result.Outcome{result.OutcomeFail, result.OutcomeNone} {
+		if i := slices.IndexFunc(f.Attempts, func(a result.Attempt) bool { return a.Outcome == outcome }); i >= 0 {
+			return f.Attempts[i]
+		}
+	}
+	return result.Attempt{}
+}
+
+// Output is about size bytes of what the failure printed, safe to show.
+func (f *Finding) Output(size int) string {
+	return plain.Clip(plain.Text(plain.Dedent(cmp.Or(f.FirstFailure().Output, f.Message))), size)
+}
+
+// Elapsed is the time of the attempt that stands for the test: the passing one
+// if it ends in a pass, else the first.
+func (f *Finding) Elapsed() float64 {
+	for _, attempt := range f.Attempts {
+		if attempt.Outcome == result.OutcomePass || f.End() != result.OutcomePass {
+			return attempt.Elapsed
+		}
+	}
+	return 0
+}
+
+// Reasons are the sentences that explain the label, safe to show.
+func (f *Finding) Reasons() []string {
+	reasons := []string{f.Evidence, f.Note}
+	switch {
+	case f.Stuck && !f.Blocking:
+		reasons = append(reasons, "NEVER PASSED: only its quarantine entry keeps this from failing the run")
+	case f.LeftOut && f.Evidence+f.Note == "":
+		reasons = append(reasons, "not run, because its entry says mode: skip")
+	}
+	for i, reason := range reasons {
+		reasons[i] = plain.Line(reason)
+	}
+	return slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" })
+}
+
+// Explanation is the label, reasons and issue in one line, for formats that
+// have no place for each.
+func (f *Finding) Explanation() string {
+	word := strings.ToLower(string(f.Label()))
+	if f.Label() == Known || f.Label() == LeftOut {
+		word = "quarantined"
+	}
+	parts := f.Reasons()
+	if f.Owner != "" {
+		parts = append(parts, "owner "+plain.Line(f.Owner))
+	}
+	if f.Filed() {
+		parts = append(parts, "issue "+plain.Line(f.Issue))
+	} else if f.Quarantined && f.Issue != "" {
+		parts = append(parts, "file an issue at "+plain.Line(f.Issue))
+	}
+	return strings.TrimSuffix(word+": "+strings.Join(parts, "; "), ": ")
+}
+
+// Filed tells a real issue from none, and from a link that would make one.
+func (f *Finding) Filed() bool {
+	return f.Issue != "" && !strings.Contains(f.Issue, "/issues/new")
+}
+
+// Diagnose is the command that looks for the cause, where one could help.
+func (f *Finding) Diagnose(run *result.Run) string {
+	top := f.TopLevel()
+	puzzling := f.Label() == Flaky || f.Cause == result.CauseOrder && !f.Quarantined
+	if !puzzling || top.Test == "" || top.Test == result.TestMain || top.Package == "command-line-arguments" {
+		return ""
+	}
+	command := "gotestq diagnose " + shellWord(top.Package) + " " + shellWord(top.Test)
+	var flags []string
+	for _, flag := range run.Flags {
+		if name, _, _ := strings.Cut(flag, "="); name == "-tags" || name == "-race" {
+			flags = append(flags, shellWord(flag))
+		}
+	}
+	return plain.Line(command + " " + strings.Join(flags, " "))
+}
+
+var shellSafe = regexp.MustCompile(`^[\w./=,@+-]+$`)
+
+func shellWord(word string) string {
+	if shellSafe.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// Days counts the calendar days from one date to another.
+func Days(from, to time.Time) int {
+	day := func(t time.Time) int64 {
+		return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC).Unix() / (24 * 60 * 60)
+	}
+	return int(day(to) - day(from))
+}
+
+// Expiry says when an entry ends, or nothing if it never does.
+func Expiry(lastDay, now time.Time) string {
+	switch days := Days(now, lastDay); {
+	case lastDay.IsZero():
+		return ""
+	case days < 0:
+		return fmt.Sprintf("expired %s ago", plain.Count(-days, "day"))
+	case days == 0:
+		return "expires today"
+	case days > 99:
+		return "expires " + lastDay.Format(time.DateOnly)
+	default:
+		return "expires in " + plain.Count(days, "day")
+	}
+}

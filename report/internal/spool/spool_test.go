@@ -1,0 +1,39 @@
+package spool
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestInterleavedTextsComeBackWhole(t *testing.T) {
+	for _, folder := range []string{"", "missing"} {
+		dir := t.TempDir()
+		t.Run("folder="+folder, func(t *testing.T) {
+			t.Setenv("TMPDIR", filepath.Join(dir, folder))
+			t.Setenv("TMP", filepath.Join(dir, folder))
+			var file File
+			buffers := []Buffer{{File: &file}, {File: &file}}
+			var want [2]bytes.Buffer
+			for i := range 30000 {
+				fmt.Fprintln(io.MultiWriter(&buffers[i%3%2], &want[i%3%2]), "line", i)
+			}
+			for i := range buffers {
+				if held := len(buffers[i].recent); folder == "" && held >= inMemory {
+					t.Errorf("%d bytes are in memory", held)
+				}
+				var got bytes.Buffer
+				if err := buffers[i].Drain(&got); err != nil || got.String() != want[i].String() {
+					t.Errorf("text %d: got %d bytes and %v, want %d", i, got.Len(), err, want[i].Len())
+				}
+			}
+			file.Close()
+			if left, _ := os.ReadDir(dir); len(left) > 0 {
+				t.Errorf("left %v behind", left)
+			}
+		})
+	}
+}

@@ -1,0 +1,85 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"io"
+	"time"
+
+	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// jsonVersion changes only when a field goes away or changes its meaning.
+const jsonVersion = 1
+
+// jsonHeader is all of a report but its tests.
+type jsonHeader struct {
+	Version  int    `json:"version"`
+	Tool     string `json:"tool"`
+	ExitCode int    `json:"exitCode"`
+	result.Run
+	DecisionNotes []string `json:"decisionNotes,omitempty"`
+	Unwritten     string   `json:"unwritten,omitempty"`
+}
+
+// jsonTest is a result with its ruling.
+type jsonTest struct {
+	result.Test
+	Quarantined bool   `json:"quarantined"`
+	Blocking    bool   `json:"blocking"`
+	Owner       string `json:"owner"`
+	Issue       string `json:"issue"`
+	Stuck       bool   `json:"stuck,omitempty"`
+	Expires     string `json:"expires,omitempty"`
+	Note        string `json:"note,omitempty"`
+}
+
+// WriteJSON writes the report that [ReadJSON] reads, with a test on each line.
+func WriteJSON(w io.Writer, d *quarantine.Decision) error {
+	header := jsonHeader{jsonVersion, "gotestq", d.ExitCode, *d.Run, d.Notes, d.Unwritten}
+	if header.Packages == nil {
+		header.Packages = []*result.Package{}
+	}
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(header); err != nil {
+		return err
+	}
+	// The tests are written one by one, since there may be millions.
+	out := bufio.NewWriter(w)
+	_, _ = out.Write(bytes.TrimSuffix(line.Bytes(), []byte("}\n")))
+	_, _ = out.WriteString(`,"tests":[`)
+	separator := "\n"
+	for _, pkg := range d.Run.Packages {
+		for test := range pkg.Tests() {
+			line.Reset()
+			line.WriteString(separator)
+			if err := encoder.Encode(newJSONTest(test, d.Rulings[test.TestID])); err != nil {
+				return err
+			}
+			_, _ = out.Write(line.Bytes()[:line.Len()-1])
+			separator = ",\n"
+		}
+	}
+	_, _ = out.WriteString("\n]}\n")
+	return out.Flush()
+}
+
+func newJSONTest(test result.Test, r quarantine.Ruling) *jsonTest {
+	record := &jsonTest{Test: test, Quarantined: r.Quarantined, Blocking: r.Blocking, Owner: r.Owner, Issue: r.Issue, Stuck: r.Stuck, Note: r.Note}
+	if record.Attempts == nil {
+		record.Attempts = []result.Attempt{}
+	}
+	if !r.Expires.IsZero() {
+		record.Expires = r.Expires.Format(time.DateOnly)
+	}
+	return record
+}
+
+func (t *jsonTest) ruling() quarantine.Ruling {
+	expires, _ := time.Parse(time.DateOnly, t.Expires)
+	return quarantine.Ruling{Quarantined: t.Quarantined, Blocking: t.Blocking, Stuck: t.Stuck, Owner: t.Owner, Issue: t.Issue, Expires: expires, Note: t.Note}
+}

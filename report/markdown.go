@@ -1,0 +1,145 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+
+	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/report/internal/digest"
+	"github.com/gotestq/gotestq/report/internal/plain"
+)
+
+// GitHub refuses a step's whole summary past 1 MiB, and other commands of the
+// step add to the same one.
+const (
+	markdownBudget = 200 << 10 // for what blocks, and again for the rest
+	markdownOutput = 4 << 10
+)
+
+// WriteMarkdown writes a summary for a GitHub Actions step, of under 512 KiB.
+func WriteMarkdown(w io.Writer, d *quarantine.Decision) error {
+	findings := digest.Findings(d)
+	blocking, others := digest.Split(digest.Grouped(findings, subtestsShown))
+	var page strings.Builder
+	fmt.Fprintf(&page, "\n## gotestq %s: %s\n\n", digest.Status(d), digest.Tally(d.Run, findings))
+	notes, _ := cutAt(digest.Notes(d), 20)
+	for _, note := range notes {
+		fmt.Fprintf(&page, "> %s\n\n", markdownText(note))
+	}
+	page.WriteString(markdownSection("Blocking", blocking, d))
+	page.WriteString(markdownSection("Not blocking", others, d))
+	if d.Unwritten != "" {
+		page.WriteString("### Entries that were not written\n\n" + fenced("yaml", plain.Clip(plain.Text(d.Unwritten), 32<<10)))
+	}
+	_, err := io.WriteString(w, page.String())
+	return err
+}
+
+func markdownSection(title string, groups []*digest.Group, d *quarantine.Decision) string {
+	if len(groups) == 0 {
+		return ""
+	}
+	var section strings.Builder
+	section.WriteString("### " + title + "\n\n")
+	for i, g := range groups {
+		text := markdownFinding(g, d)
+		if section.Len()+len(text) > markdownBudget {
+			fmt.Fprintf(&section, "And %d more, which `--report` and `--junitfile` list.\n\n", digest.Size(groups[i:]))
+			break
+		}
+		section.WriteString(text)
+	}
+	return section.String()
+}
+
+func markdownFinding(g *digest.Group, d *quarantine.Decision) string {
+	heading := []string{"**" + string(g.Label()) + "** " + codeSpan(g.Name()), markdownText(plain.Line(g.Owner)), markdownIssue(g.Finding)}
+	if g.Quarantined {
+		heading = append(heading, digest.Expiry(g.Expires, d.Run.Started))
+	}
+	var text strings.Builder
+	text.WriteString(joinFilled(" · ", heading...) + "\n\n" + fenced("text", g.Output(markdownOutput)))
+	for _, reason := range append(g.Reasons(), g.Rest()) {
+		if reason != "" {
+			text.WriteString("- " + markdownText(reason) + "\n")
+		}
+	}
+	commands := joinFilled("\n", plain.Line(g.Repro), g.Diagnose(d.Run))
+	return text.String() + "\n" + fenced("sh", plain.Clip(commands, markdownOutput))
+}
+
+func markdownIssue(f *digest.Finding) string {
+	link := webLink(f.Issue)
+	if link == "" {
+		return markdownText(plain.Line(f.Issue))
+	}
+	link = strings.NewReplacer("(", "%28", ")", "%29", "<", "%3C", ">", "%3E", " ", "%20", `\`, "%5C", "`", "%60").Replace(link)
+	if f.Filed() {
+		return "[" + markdownText(issueName(f.Issue)) + "](" + link + ")"
+	}
+	return "[file an issue](" + link + ")"
+}
+
+// webLink returns an issue's address if it is one that a page may link to.
+func webLink(issue string) string {
+	link, err := url.Parse(issue)
+	if err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https" {
+		return ""
+	}
+	return link.String()
+}
+
+// issueName shortens an issue's address to its last element, as #212 or SHOP-7.
+func issueName(issue string) string {
+	link, err := url.Parse(issue)
+	if err != nil || link.Host == "" {
+		return plain.Line(issue)
+	}
+	path := strings.TrimRight(link.Path, "/")
+	name := path[strings.LastIndexByte(path, '/')+1:]
+	switch {
+	case name == "":
+		name = link.Host
+	case strings.Trim(name, "0123456789") == "":
+		name = "#" + name
+	}
+	return plain.Line(name)
+}
+
+var escapeMarkdown = strings.NewReplacer(
+	"&", "&amp;", "<", "&lt;", ">", "&gt;", "`", "&#96;",
+	`\`, `\\`, "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "#", `\#`, "|", `\|`, "~", `\~`, "$", `\$`,
+)
+
+func markdownText(line string) string { return escapeMarkdown.Replace(plain.Clip(line, 1000)) }
+
+func codeSpan(line string) string {
+	ticks := ticksAround(line, 1)
+	if len(ticks) > 1 {
+		line = " " + line + " "
+	}
+	return ticks + line + ticks
+}
+
+func fenced(language, text string) string {
+	if text == "" {
+		return ""
+	}
+	ticks := ticksAround(text, 3)
+	return ticks + language + "\n" + strings.TrimRight(text, "\n") + "\n" + ticks + "\n\n"
+}
+
+// ticksAround returns more backticks than text has in a row, so that nothing in
+// it can end the code that holds it.
+func ticksAround(text string, least int) string {
+	run := 0
+	for i := range len(text) {
+		if run++; text[i] != '`' {
+			run = 0
+		}
+		least = max(least, run+1)
+	}
+	return strings.Repeat("`", least)
+}
