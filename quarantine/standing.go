@@ -1,8 +1,15 @@
 package quarantine
 
 import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/gotestq/gotestq/quarantine/internal/history"
+	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -24,10 +31,95 @@ type Standing struct {
 	LastFailed time.Time
 	// Conditions are those of the latest recorded failure.
 	Conditions result.Conditions
+	// Repro is the command that repeats that failure.
+	Repro string
 	// Diagnosis is the latest one, or nil.
 	Diagnosis *result.Diagnosis
 
 	// Attention is a word or two on what the entry needs, such as "stuck",
 	// "expiring" or "ready to verify", or empty. Advice is the step to take.
 	Attention, Advice string
+}
+
+const (
+	// soon is how many days ahead an expiry is pointed out.
+	soon = 7
+	// promisingStreak is how many clean runs make verify worth its time.
+	promisingStreak = 20
+)
+
+// Standings returns every entry with its history, the most urgent first.
+func (f *File) Standings(p Policy, h *History) (standings []Standing, warnings []string) {
+	if len(f.doc.Entries) == 0 {
+		return nil, nil
+	}
+	queries := make([]history.Query, len(f.doc.Entries))
+	for i, e := range f.doc.Entries {
+		queries[i].TestID = e.TestID
+		if len(e.Platforms) > 0 {
+			queries[i].Counts = func(platform string) bool { return Policy{Platform: platform}.applies(e) }
+		}
+	}
+	tallies, warnings := h.store().Tally(queries)
+	diagnoses, more := h.store().Diagnoses()
+	urgency := map[string]int{}
+	for i, e := range f.doc.Entries {
+		s := newStanding(p, e, tallies[i])
+		s.Diagnosis = diagnoses.Of(e.TestID)
+		rank := s.advise(p, tallies[i].Streak)
+		urgency[s.Attention], standings = rank, append(standings, s)
+	}
+	slices.SortStableFunc(standings, func(a, b Standing) int {
+		return cmp.Or(urgency[a.Attention]-urgency[b.Attention], cmp.Compare(b.rate(), a.rate()),
+			strings.Compare(a.Package, b.Package), strings.Compare(a.Test, b.Test))
+	})
+	return standings, append(warnings, more...)
+}
+
+func newStanding(p Policy, e yamlfile.Entry, t history.Tally) Standing {
+	return Standing{
+		TestID: e.TestID, Owner: e.Owner, Issue: e.Issue, Reason: e.Reason, Filed: filed(e.Issue),
+		Symptoms: slices.Clone(e.Symptoms), Platforms: slices.Clone(e.Platforms), Skip: e.Skip,
+		Added: e.Added, Expires: e.Expires, Expired: p.expired(e),
+		Runs: t.Runs, Failures: t.Failures, Recent: t.Recent, LastFailed: t.LastFailed,
+		Conditions: t.Last.Conditions, Repro: t.Last.Repro,
+	}
+}
+
+func (s Standing) rate() float64 { return float64(s.Failures) / float64(max(s.Runs, 1)) }
+
+// advise sets Attention and Advice, and returns their rank: 0 is most urgent.
+func (s *Standing) advise(p Policy, streak int) int {
+	operands := shellWord(s.Package) + " " + shellWord(s.Test)
+	extend := "gotestq add " + operands + " --expires=30d"
+	verify := "gotestq verify " + shellWord(s.String()) + " --release"
+	needs := []struct {
+		holds             bool
+		attention, advice string
+	}{
+		{s.Expired, "expired", "it excuses nothing now; fix the test, or extend it: " + extend},
+		{!s.Skip && len(s.Recent) > 0 && s.Recent[len(s.Recent)-1] == result.Broken,
+			"stuck", "it failed every attempt in its last run; see why: gotestq diagnose " + operands},
+		{!s.Expires.IsZero() && !s.Expires.After(p.today().AddDate(0, 0, soon)), "expiring", "fix the test, or extend it: " + extend},
+		{!s.Skip && streak >= promisingStreak, "ready to verify", fmt.Sprintf("its last %d runs passed: %s", streak, verify)},
+		{s.Owner == "", "no owner", "name one: gotestq add " + operands + " --owner=@team"},
+		{!s.Filed, "no issue", "file one: gotestq sync"},
+		{s.Skip, "skipped", "it does not run, so only this can clear it: " + verify},
+	}
+	for rank, need := range needs {
+		if need.holds {
+			s.Attention, s.Advice = need.attention, need.advice
+			return rank
+		}
+	}
+	return len(needs)
+}
+
+var plainWord = regexp.MustCompile(`^[\w./@:+,-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }

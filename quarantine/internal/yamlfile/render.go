@@ -59,9 +59,9 @@ func Same(a, b Entry) bool {
 }
 
 var (
-	safeInBlock = regexp.MustCompile(`^(?:[A-Za-z][\w./#@+=?&%:~()-]*[\w/)]|\d{4}-\d\d-\d\d)$`)
-	safeInFlow  = regexp.MustCompile(`^[A-Za-z][\w./-]+$`)
-	keyword     = regexp.MustCompile(`^(?i:true|false|null|yes|no|on|off)$`)
+	safeInBlock = regexp.MustCompile(`^(?:[A-Za-z](?:[\w./#@+=?&%:~()-]*[\w/)])?|\d{4}-\d\d-\d\d)$`)
+	safeInFlow  = regexp.MustCompile(`^[A-Za-z][\w./-]*$`)
+	keyword     = regexp.MustCompile(`^(?i:true|false|null|yes|no|on|off|y|n)$`)
 )
 
 // style is where a value will stand.

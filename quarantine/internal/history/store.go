@@ -1,0 +1,137 @@
+package history
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rogpeppe/go-internal/robustio"
+
+	"github.com/gotestq/gotestq/quarantine/internal/safefile"
+)
+
+const (
+	maxRecords = 1000
+	// maxBytes shortens the history of a very large repository, but never
+	// below minRecords.
+	maxBytes   = 64 << 20
+	minRecords = 50
+
+	runSuffix       = ".run"
+	diagnosisSuffix = ".diagnosis"
+	draftSuffix     = ".draft"
+)
+
+// Store is the folder of one repository's records. The zero Store is empty.
+type Store struct{ Dir string }
+
+// Add stores the record of a run, and drops the oldest ones past the limits.
+func (s Store) Add(when time.Time, packages []Package) error {
+	data := encode(packages)
+	return s.put(when, data, runSuffix, min(maxRecords, max(minRecords, maxBytes/len(data))))
+}
+
+// put names a file by its time and its contents, so that names sort by age and
+// two machines never use one name for different things.
+func (s Store) put(when time.Time, data []byte, suffix string, keep int) error {
+	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
+		return err
+	}
+	sum := sha256.Sum256(data)
+	path := filepath.Join(s.Dir, fmt.Sprintf("%s-%x%s", when.UTC().Format("20060102T150405.000000000Z"), sum[:6], suffix))
+	draft := fmt.Sprintf("%s.%d%s", path, os.Getpid(), draftSuffix)
+	err := os.WriteFile(draft, data, 0o666)
+	if err == nil {
+		err = robustio.Rename(draft, path)
+	}
+	if err != nil {
+		_ = os.Remove(draft)
+		return err
+	}
+	s.prune(suffix, keep)
+	return nil
+}
+
+func (s Store) prune(suffix string, keep int) {
+	names, _ := s.names(suffix, draftSuffix)
+	for _, name := range slices.Backward(names) {
+		if keep > 0 && strings.HasSuffix(name, suffix) {
+			keep--
+			continue
+		}
+		path := filepath.Join(s.Dir, name)
+		// A young draft may be another run's, in mid-write.
+		if info, err := os.Stat(path); err == nil && (strings.HasSuffix(name, suffix) || time.Since(info.ModTime()) > time.Hour) {
+			_ = os.Remove(path)
+		}
+	}
+}
+
+// names lists the files with one of the suffixes, oldest first.
+func (s Store) names(suffixes ...string) ([]string, error) {
+	folder, err := os.Open(s.Dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	names, err := folder.Readdirnames(0)
+	names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(suffixes, filepath.Ext(name)) })
+	slices.Sort(names)
+	return names, err
+}
+
+// read hands the bodies of the latest files with that suffix to use, oldest
+// first. It returns one warning for all that it had to leave out.
+func (s Store) read(suffix string, latest int, use func(body string)) (warnings []string) {
+	names, err := s.names(suffix)
+	if err != nil {
+		return []string{fmt.Sprintf("the history cannot be read (%v); correct that, or name another folder with --history", err)}
+	}
+	var first string
+	lost := 0
+	for _, name := range names[max(0, len(names)-latest):] {
+		path := filepath.Join(s.Dir, name)
+		data, err := safefile.Read(path, maxBytes)
+		body, fault := unseal(data)
+		switch {
+		case err == nil && data == nil: // another run has just pruned it
+		case err != nil || fault != nil:
+			lost++
+			first = cmp.Or(first, fmt.Sprintf("%s is left out of the history (%v)", path, cmp.Or(err, fault)))
+		default:
+			use(body)
+		}
+	}
+	switch lost {
+	case 0:
+		return nil
+	case 1:
+		return []string{first + "; it is safe to delete"}
+	}
+	return []string{fmt.Sprintf("%s, and so are %d more; they are safe to delete", first, lost-1)}
+}
+
+// Timings returns each package's seconds in the latest of the last few records
+// that has it.
+func (s Store) Timings() map[string]float64 {
+	const few = 8
+	seconds := map[string]float64{}
+	s.read(runSuffix, few, func(body string) {
+		for line := range strings.SplitSeq(body, "\n") {
+			if rest, ok := strings.CutPrefix(line, "package "); ok {
+				h := parseHeading(rest)
+				seconds[h.path] = h.elapsed
+			}
+		}
+	})
+	return seconds
+}
