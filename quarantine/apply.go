@@ -13,6 +13,7 @@ import (
 // d.Unwritten. It never changes what blocks.
 func (f *File) Apply(ctx context.Context, d *Decision, write bool) (warnings []string) {
 	who := f.newInquiry()
+	d.frozen = !write
 	// Flakes go first, since git is asked about a limited number of tests.
 	for _, flake := range d.flakes {
 		d.findOwner(ctx, who, flake)

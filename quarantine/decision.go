@@ -21,6 +21,7 @@ type Decision struct {
 
 	policy Policy
 	flakes []result.Test // those that Apply is to list
+	frozen bool          // Apply was told not to write
 }
 
 // Ruling is the decision about one test.

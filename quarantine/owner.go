@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -90,7 +91,7 @@ func (q *inquiry) newIssueLink(ctx context.Context, id result.TestID) string {
 
 // issueTitle keeps within both trackers' limits, and keeps a link short.
 func issueTitle(id result.TestID) string {
-	return fmt.Sprintf("Flaky test: %.150s", id)
+	return fmt.Sprintf("Flaky test: %.150s", result.FindSecrets(os.Environ()).Mask(id.String()))
 }
 
 var newIssueForm = regexp.MustCompile(`/issues/new(?:[/?#]|$)`)

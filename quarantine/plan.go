@@ -49,15 +49,20 @@ func (pl plan) take(p Policy, flake result.Test) {
 		pl.amend(twins[k], pl.unknown(twins[k:k+1], flake.Symptoms), pl.platformBeside(twins, p.Platform))
 		return
 	}
-	e := pl.added[id]
-	e.TestID, e.Symptoms, e.Added = id, withSymptoms(e.Symptoms, flake.Symptoms), p.today()
+	e := pl.newEntry(p, id)
+	e.Symptoms = withSymptoms(pl.added[id].Symptoms, flake.Symptoms)
 	if len(twins) > 0 {
 		e.Platforms = []string{pl.platformBeside(twins, p.Platform)}
 	}
-	if days := pl.doc.Settings.ExpireAfter; days > 0 {
+	pl.added[id] = e
+}
+
+func (l listing) newEntry(p Policy, id result.TestID) yamlfile.Entry {
+	e := yamlfile.Entry{TestID: id, Added: p.today()}
+	if days := l.doc.Settings.ExpireAfter; days > 0 {
 		e.Expires = e.Added.AddDate(0, 0, days)
 	}
-	pl.added[id] = e
+	return e
 }
 
 // platformBeside names a platform by its system alone, unless the entries

@@ -90,19 +90,18 @@ func (s Standing) rate() float64 { return float64(s.Failures) / float64(max(s.Ru
 
 // advise sets Attention and Advice, and returns their rank: 0 is most urgent.
 func (s *Standing) advise(p Policy, streak int) int {
-	operands := shellWord(s.Package) + " " + shellWord(s.Test)
-	extend := "gotestq add " + operands + " --expires=30d"
-	verify := "gotestq verify " + shellWord(s.String()) + " --release"
+	name, verify := operands(s.TestID), verifyCommand(s.TestID)
+	extend := "gotestq add " + name + " --expires=30d"
 	needs := []struct {
 		holds             bool
 		attention, advice string
 	}{
 		{s.Expired, "expired", "it excuses nothing now; fix the test, or extend it: " + extend},
 		{!s.Skip && len(s.Recent) > 0 && s.Recent[len(s.Recent)-1] == result.Broken,
-			"stuck", "it failed every attempt in its last run; see why: gotestq diagnose " + operands},
+			"stuck", "it failed every attempt in its last run; see why: gotestq diagnose " + name},
 		{!s.Expires.IsZero() && !s.Expires.After(p.today().AddDate(0, 0, soon)), "expiring", "fix the test, or extend it: " + extend},
 		{!s.Skip && streak >= promisingStreak, "ready to verify", fmt.Sprintf("its last %d runs passed: %s", streak, verify)},
-		{s.Owner == "", "no owner", "name one: gotestq add " + operands + " --owner=@team"},
+		{s.Owner == "", "no owner", "name one: gotestq add " + name + " --owner=@team"},
 		{!s.Filed, "no issue", "file one: gotestq sync"},
 		{s.Skip, "skipped", "it does not run, so only this can clear it: " + verify},
 	}
@@ -113,6 +112,13 @@ func (s *Standing) advise(p Policy, streak int) int {
 		}
 	}
 	return len(needs)
+}
+
+// operands names a test for add, stress and diagnose.
+func operands(id result.TestID) string { return shellWord(id.Package) + " " + shellWord(id.Test) }
+
+func verifyCommand(id result.TestID) string {
+	return "gotestq verify " + shellWord(id.String()) + " --release"
 }
 
 var plainWord = regexp.MustCompile(`^[\w./@:+,-]+$`)

@@ -4,8 +4,13 @@ package cli
 func commands() []*command {
 	return []*command{
 		// Everyday use.
+		statusCommand,
 
 		// Keeping the file.
+		addCommand,
+		removeCommand,
+		checkCommand,
+		syncCommand,
 
 		// Finding causes.
 

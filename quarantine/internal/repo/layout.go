@@ -3,9 +3,12 @@
 package repo
 
 import (
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 )
@@ -43,9 +46,8 @@ func ImportPath(dir string) string {
 	if !ok {
 		return ""
 	}
-	data, _ := os.ReadFile(filepath.Join(root, "go.mod"))
 	below, _ := filepath.Rel(root, dir)
-	switch module := modfile.ModulePath(data); module {
+	switch module := modulePath(root); module {
 	case "":
 		return ""
 	case "std":
@@ -53,4 +55,37 @@ func ImportPath(dir string) string {
 	default:
 		return path.Join(module, filepath.ToSlash(below))
 	}
+}
+
+func modulePath(dir string) string {
+	data, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
+	return modfile.ModulePath(data)
+}
+
+// Modules returns the folder of each module below root, by the module's path.
+// Of two with one path it takes the one around dir, else the shallower.
+func Modules(root, dir string) map[string]string {
+	var folders []string
+	_ = fs.WalkDir(os.DirFS(root), ".", func(found string, entry fs.DirEntry, err error) error {
+		switch name := path.Base(found); {
+		case err != nil: // an unreadable folder holds nothing that go could test
+		case entry.IsDir() && found != "." && (strings.HasPrefix(name, ".") || name == "vendor" || name == "node_modules"):
+			return fs.SkipDir
+		case name == "go.mod":
+			folders = append(folders, filepath.Join(root, path.Dir(found)))
+		}
+		return nil
+	})
+	slices.SortFunc(folders, func(a, b string) int { return len(b) - len(a) })
+	if dir, err := filepath.Abs(dir); err == nil {
+		if own, ok := Above(dir, "", "go.mod"); ok {
+			folders = append(folders, own)
+		}
+	}
+	modules := map[string]string{}
+	for _, folder := range folders {
+		modules[modulePath(folder)] = folder
+	}
+	delete(modules, "")
+	return modules
 }

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/runner"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// testSources are the tests that packages declare, by import path.
+type testSources map[string]result.Source
+
+// locateTests asks go in each package's own module, since one file may serve
+// all the modules of a repository.
+func locateTests(ctx context.Context, file *quarantine.File, ids []result.TestID) (testSources, error) {
+	sources := testSources{}
+	var packages []string
+	for _, id := range ids {
+		if _, seen := sources[id.Package]; !seen {
+			sources[id.Package] = result.Source{Missing: "it is in no module"}
+			// go would take the others for flags, or look for them in the wrong place.
+			if !strings.HasPrefix(id.Package, "-") && !strings.HasPrefix(id.Package, ".") {
+				packages = append(packages, id.Package)
+			}
+		}
+	}
+	for dir, paths := range file.ByModule(".", packages) {
+		found, err := runner.Locate(ctx, dir, file.Root(), paths)
+		if err != nil {
+			return nil, err
+		}
+		for i, source := range found {
+			sources[paths[i]] = source
+		}
+	}
+	return sources, nil
+}
+
+func (s testSources) declared(id result.TestID) result.Position {
+	top, _, _ := strings.Cut(id.Test, "/")
+	return s[id.Package].Tests[top]
+}
+
+// missing says why a test is not in the source, or "" if it is, and gives the
+// name that it may be a slip for.
+func (s testSources) missing(id result.TestID) (why, near string) {
+	source := s[id.Package]
+	top, _, _ := strings.Cut(id.Test, "/")
+	if source.Missing != "" {
+		return "is in a package that cannot be found (" + source.Missing + ")", ""
+	}
+	if _, ok := source.Tests[top]; ok {
+		return "", ""
+	}
+	why = "is no test of " + id.Package
+	if _, ok := source.Tests["Test"+top]; ok {
+		return why, "Test" + top
+	}
+	near, distance := nearest(top, slices.Collect(maps.Keys(source.Tests)))
+	if distance > max(2, len(strings.TrimPrefix(top, "Test"))/2) && !strings.HasPrefix(near, top) {
+		near = ""
+	}
+	return why, near
+}

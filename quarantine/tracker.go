@@ -1,0 +1,98 @@
+package quarantine
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gotestq/gotestq/quarantine/internal/repo"
+	"github.com/gotestq/gotestq/quarantine/internal/tracker"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// TrackerOptions say where issues go. What they leave empty comes from the
+// environment and the git remote, and never from the quarantine file.
+type TrackerOptions struct {
+	// Forge is github or gitlab.
+	Forge           string
+	APIURL, Project string
+}
+
+// Tracker keeps the issues of a file's entries on GitHub or GitLab.
+type Tracker struct {
+	file    *File
+	history *History
+	client  *tracker.Client
+	secrets result.Secrets
+	// scope tells this file's issues from those of others that share the tracker.
+	scope string
+}
+
+// Tracker finds the file's tracker and its token without calling it. An error
+// says what the user has to supply.
+func (f *File) Tracker(ctx context.Context, h *History, options TrackerOptions) (*Tracker, error) {
+	remote, _ := repo.FindRemote(ctx, f.root) // the options can stand in for it
+	client, err := tracker.New(tracker.Config(options), remote, os.Getenv)
+	if err != nil {
+		return nil, err
+	}
+	place, _ := filepath.Rel(f.root, f.path)
+	scope := digest(strings.ToLower(remote.Project), filepath.ToSlash(place))
+	return &Tracker{f, h, client, result.FindSecrets(os.Environ()), scope}, nil
+}
+
+func digest(a, b string) string {
+	sum := sha256.Sum256([]byte(a + "\x00" + b))
+	return fmt.Sprintf("%x", sum[:8])
+}
+
+// mark is what an issue carries so that any machine finds it again.
+func (t *Tracker) mark(id result.TestID) string { return testMark(id) + " file=" + t.scope }
+
+func testMark(id result.TestID) string { return "test=" + digest(id.Package, id.Test) }
+
+// SyncOptions say how far Sync goes.
+type SyncOptions struct {
+	// DryRun tells the steps and takes none.
+	DryRun bool
+	// Close closes the issues that were filed for tests that are no longer listed.
+	Close bool
+}
+
+// Sync gives each entry an issue and writes its link into the file. It tells
+// each step in a line. After an error it can be run again, and files no issue
+// twice.
+func (t *Tracker) Sync(ctx context.Context, p Policy, options SyncOptions, tell func(line string)) error {
+	standings, _ := t.file.Standings(p, t.history) // a lost record only thins an issue's figures
+	return (&syncer{Tracker: t, SyncOptions: options, tell: tell}).run(ctx, standings)
+}
+
+// FileIssues is Sync at the end of a run, after Apply and Record. It puts the
+// new links in d's rulings, and calls nothing if every entry has an issue and
+// none of their tests failed.
+func (t *Tracker) FileIssues(ctx context.Context, d *Decision, tell func(line string)) error {
+	switch {
+	case d.Run.Shard != nil:
+		return fmt.Errorf("a shard does not write %s; run \"gotestq sync\" after merge", t.file.name)
+	case d.frozen:
+		return fmt.Errorf("--no-update keeps their links out of %s; leave out one of the two flags", t.file.name)
+	case !d.Run.Complete:
+		return nil
+	}
+	standings, _ := t.file.Standings(d.policy, t.history)
+	if !slices.ContainsFunc(standings, func(s Standing) bool { return !s.Filed || !s.LastFailed.Before(d.Run.Started) }) {
+		return nil
+	}
+	err := (&syncer{Tracker: t, tell: tell}).run(ctx, standings)
+	for id, r := range d.Rulings {
+		if e, listed := t.file.nearest(d.policy, id); listed {
+			r.Issue = e.Issue
+			d.Rulings[id] = r
+		}
+	}
+	return err
+}
