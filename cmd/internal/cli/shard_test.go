@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+func TestChooseShard(t *testing.T) {
+	for _, c := range []struct{ flag, environ, want string }{
+		{"", "CI_NODE_INDEX=2 CI_NODE_TOTAL=3", "0/0"},
+		{"2/4", "", "2/4"},
+		{"0/4", "", "want I/N"},
+		{"5/4", "", "want I/N"},
+		{"2", "", "want I/N"},
+		{"auto", "CI_NODE_INDEX=3 CI_NODE_TOTAL=3", "3/3"},
+		{"auto", "CI_NODE_INDEX=0 CI_NODE_TOTAL=3", "counted from 1"},
+		{"auto", "CI_NODE_TOTAL=1", "1/1"},
+		{"auto", "CIRCLE_NODE_INDEX=0 CIRCLE_NODE_TOTAL=3", "1/3"},
+		{"auto", "CIRCLE_NODE_INDEX=3 CIRCLE_NODE_TOTAL=3", "counted from 0"},
+		{"auto", "BUILDKITE_PARALLEL_JOB=2 BUILDKITE_PARALLEL_JOB_COUNT=3", "3/3"},
+		{"auto", "JOB_COMPLETION_INDEX=0 JOB_COMPLETIONS=5", "1/5"},
+		{"auto/5", "JOB_COMPLETION_INDEX=4", "5/5"},
+		{"auto", "JOB_COMPLETION_INDEX=4", "--shard=auto/N"},
+		{"auto", "", "give the numbers"},
+	} {
+		environ := map[string]string{}
+		for variable := range strings.FieldsSeq(c.environ) {
+			name, value, _ := strings.Cut(variable, "=")
+			environ[name] = value
+		}
+		index, total, err := chooseShard(c.flag, func(name string) string { return environ[name] })
+		if got := fmt.Sprintf("%d/%d", index, total); err == nil && got != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("--shard=%s with %s: got %s, %v; want %s", c.flag, c.environ, got, err, c.want)
+		}
+	}
+}
+
+// threeShards has b in the first, a in the second, and nothing in the third.
+func threeShards() []shardReport {
+	shards := make([]shardReport, 3)
+	for i := range shards {
+		shards[i] = shardReport{fmt.Sprint(i+1, ".json"), &result.Run{
+			Complete: true, Started: time.Unix(int64(100-i), 0), Elapsed: 5,
+			Shard: &result.Shard{Index: i + 1, Total: 3, Plan: "p", Commit: "c", All: []string{"a", "b"}},
+		}}
+	}
+	shards[0].Packages, shards[1].Packages = []*result.Package{{Path: "b"}}, []*result.Package{{Path: "a"}}
+	return shards
+}
+
+func TestJoinShards(t *testing.T) {
+	shards := threeShards()
+	shards[1].GoStatus = 2
+	run, err := joinShards(shards)
+	if err != nil || run.Shard != nil || !run.Complete || run.GoStatus != 2 || run.Elapsed != 7 || len(run.Packages) != 2 || run.Packages[0].Path != "a" {
+		t.Errorf("got %+v, %v", run, err)
+	}
+}
+
+func TestJoinShardsRefuses(t *testing.T) {
+	for want, spoil := range map[string]func(s []shardReport){
+		"1.json: not the report of a shard":         func(s []shardReport) { s[0].Shard = nil },
+		"3.json: not the report of a shard":         func(s []shardReport) { s[2].Shard.Index = 4 },
+		"2.json (shard 2/3): the run is incomplete": func(s []shardReport) { s[1].Complete = false },
+		"run every shard on one commit":             func(s []shardReport) { s[1].Shard.Commit = "d" },
+		"merge each platform by itself":             func(s []shardReport) { s[1].Platform = "darwin/arm64" },
+		"3.json (shard 3/3) are of different plans": func(s []shardReport) { s[2].Shard.Plan = "q" },
+		"are the same shard":                        func(s []shardReport) { s[2] = s[0] },
+		"both ran b":                                func(s []shardReport) { s[2].Packages = s[0].Packages },
+		"no shard has results for a":                func(s []shardReport) { s[1].Packages = nil },
+		"no report for shard 4/5, 5/5":              func(s []shardReport) { s[0].Shard.Total, s[1].Shard.Total, s[2].Shard.Total = 5, 5, 5 },
+	} {
+		shards := threeShards()
+		spoil(shards)
+		if _, err := joinShards(shards); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestJoinCoverage(t *testing.T) {
+	shards := threeShards()
+	shards[0].Shard.Coverage = "mode: count\nb/b.go:1.1,2.2 1 0\nlib/x.go:3.1,4.2 2 1\n"
+	for second, want := range map[string]string{
+		"mode: count\nlib/x.go:3.1,4.2 2 4\n": "mode: count\nb/b.go:1.1,2.2 1 0\nlib/x.go:3.1,4.2 2 5\n",
+		"mode: count\nlib/x.go:3.1,4.2 9 4\n": "does not join",
+		"mode: set\n":                         "the same -covermode",
+		"":                                    "2.json (shard 2/3) has no coverage",
+	} {
+		shards[1].Shard.Coverage = second
+		if got, err := joinCoverage(shards); got != want && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("with %q: got %q, %v; want %q", second, got, err, want)
+		}
+	}
+}

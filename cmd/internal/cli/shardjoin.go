@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/tools/cover"
+
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// shardReport is a shard's run, with the name of the file that it came from.
+type shardReport struct {
+	file string
+	*result.Run
+}
+
+func (s shardReport) String() string {
+	return fmt.Sprintf("%s (shard %d/%d)", s.file, s.Shard.Index, s.Shard.Total)
+}
+
+// joinShards returns the run that the shards make together. A package that no
+// shard ran would be a false green, so it takes nothing on trust.
+func joinShards(shards []shardReport) (*result.Run, error) {
+	for _, shard := range shards {
+		if err := cmp.Or(checkWhole(shard), checkAlike(shards[0], shard)); err != nil {
+			return nil, err
+		}
+	}
+	shards = slices.SortedStableFunc(slices.Values(shards), func(a, b shardReport) int { return a.Shard.Index - b.Shard.Index })
+	if err := cmp.Or(checkNumbers(shards), checkPackages(shards)); err != nil {
+		return nil, err
+	}
+	first := shards[0]
+	run := &result.Run{Seed: first.Seed, Complete: true, Started: first.Started, Platform: first.Platform, Flags: first.Flags}
+	var ended time.Time
+	for _, shard := range shards {
+		run.Started = slices.MinFunc([]time.Time{run.Started, shard.Started}, time.Time.Compare)
+		ended = slices.MaxFunc([]time.Time{ended, shard.Started.Add(time.Duration(shard.Elapsed * float64(time.Second)))}, time.Time.Compare)
+		run.GoStatus = cmp.Or(run.GoStatus, shard.GoStatus)
+		run.Packages = append(run.Packages, shard.Packages...)
+		for _, note := range shard.Notes {
+			run.Notes = append(run.Notes, fmt.Sprintf("Shard %d/%d: %s", shard.Shard.Index, shard.Shard.Total, note))
+		}
+	}
+	run.Elapsed = ended.Sub(run.Started).Seconds()
+	slices.SortFunc(run.Packages, func(a, b *result.Package) int { return strings.Compare(a.Path, b.Path) })
+	return run, nil
+}
+
+func checkWhole(s shardReport) error {
+	switch {
+	case s.Shard == nil || s.Shard.Index < 1 || s.Shard.Index > s.Shard.Total:
+		return fmt.Errorf("%s: not the report of a shard; merge only those of runs with --shard", s.file)
+	case !s.Complete || s.Signal != 0:
+		return fmt.Errorf("%s: the run is incomplete; run that shard again", s)
+	}
+	return nil
+}
+
+func checkAlike(a, b shardReport) error {
+	switch {
+	case a.Shard == nil || b.Shard == nil:
+		return nil // checkWhole's to report
+	case a.Shard.Commit != b.Shard.Commit:
+		return fmt.Errorf("%s is of commit %.12s, and %s of %.12s; run every shard on one commit",
+			a, cmp.Or(a.Shard.Commit, "(unknown)"), b, cmp.Or(b.Shard.Commit, "(unknown)"))
+	case a.Platform != b.Platform:
+		return fmt.Errorf("%s ran on %s, and %s on %s; merge each platform by itself", a, a.Platform, b, b.Platform)
+	case a.Shard.Total != b.Shard.Total || a.Shard.Plan != b.Shard.Plan || !slices.Equal(a.Shard.All, b.Shard.All):
+		return fmt.Errorf("%s and %s are of different plans; give every shard the same packages, go test flags, number of shards and --timings", a, b)
+	}
+	return nil
+}
+
+// checkNumbers takes the shards in order.
+func checkNumbers(shards []shardReport) error {
+	given := map[int]bool{}
+	for i, shard := range shards {
+		if given[shard.Shard.Index] {
+			return fmt.Errorf("%s and %s are the same shard; give each shard once", shards[i-1], shard)
+		}
+		given[shard.Shard.Index] = true
+	}
+	total := shards[0].Shard.Total
+	var missing []string
+	for index := 1; index <= total && len(missing) <= maxListed; index++ {
+		if !given[index] {
+			missing = append(missing, fmt.Sprintf("%d/%d", index, total))
+		}
+	}
+	if len(missing) > 0 {
+		return fmt.Errorf("no report for shard %s; give the reports of all %d shards, failed and empty ones too", someOf(missing), total)
+	}
+	return nil
+}
+
+func checkPackages(shards []shardReport) error {
+	ranBy := map[string]shardReport{}
+	for _, shard := range shards {
+		for _, pkg := range shard.Packages {
+			if earlier, twice := ranBy[pkg.Path]; twice {
+				return fmt.Errorf("%s and %s both ran %s; run all shards again", earlier, shard, pkg.Path)
+			}
+			ranBy[pkg.Path] = shard
+		}
+	}
+	missing := slices.DeleteFunc(slices.Clone(shards[0].Shard.All), func(path string) bool { return ranBy[path].Run != nil })
+	if len(missing) > 0 {
+		return fmt.Errorf("no shard has results for %s; run all shards again", someOf(missing))
+	}
+	return nil
+}
+
+const maxListed = 10
+
+func someOf(names []string) string {
+	if len(names) > maxListed {
+		return strings.Join(names[:maxListed], ", ") + " and more"
+	}
+	return strings.Join(names, ", ")
+}
+
+// joinCoverage returns one profile, with each block once.
+func joinCoverage(shards []shardReport) (string, error) {
+	var header string
+	var blocks strings.Builder
+	for _, shard := range shards {
+		mode, lines, _ := strings.Cut(shard.Shard.Coverage, "\n")
+		switch {
+		case len(shard.Packages) == 0:
+			continue
+		case mode == "":
+			return "", fmt.Errorf("%s has no coverage; run every shard with -coverprofile=FILE", shard)
+		case header != "" && mode != header:
+			return "", fmt.Errorf("%s has coverage in %s, and others in %s; give every shard the same -covermode", shard, mode, header)
+		}
+		header = mode
+		blocks.WriteString(lines)
+	}
+	header = cmp.Or(header, "mode: set") + "\n"
+	profiles, err := cover.ParseProfilesFromReader(strings.NewReader(header + blocks.String()))
+	if err != nil {
+		return "", fmt.Errorf("the shards' coverage does not join (%w); run every shard with the same version of Go", err)
+	}
+	var joined strings.Builder
+	for _, profile := range profiles {
+		for _, b := range profile.Blocks {
+			fmt.Fprintf(&joined, "%s:%d.%d,%d.%d %d %d\n", profile.FileName, b.StartLine, b.StartCol, b.EndLine, b.EndCol, b.NumStmt, b.Count)
+		}
+	}
+	return header + joined.String(), nil
+}
