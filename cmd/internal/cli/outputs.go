@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/report"
@@ -118,4 +119,16 @@ func (o *outputs) appendStepSummary(d *quarantine.Decision) error {
 		return err
 	}
 	return errors.Join(report.WriteMarkdown(file, d), file.Close())
+}
+
+// writeStatusPage writes the page of status --html, if path asks for it.
+func writeStatusPage(path string, file *quarantine.File, standings []quarantine.Standing, now time.Time) error {
+	if path == "" {
+		return nil
+	}
+	page := outputFile{"html", path}
+	if err := checkOutputNames([]outputFile{page}, file); err != nil {
+		return err
+	}
+	return page.write(func(w io.Writer) error { return report.WriteStatusHTML(w, standings, now) })
 }

@@ -28,11 +28,13 @@ Examples:
   gotestq status
   gotestq status TestCheckout
   gotestq status ./cart --owner=@acme/payments
-  gotestq status --json`,
+  gotestq status --json
+  gotestq status --html=status.html`,
 	define: func(flags *flag.FlagSet) action {
 		s := &statusFlags{store: defineStoreFlags(flags)}
 		flags.StringVar(&s.owner, "owner", "", "show only the entries of `OWNER`; none shows those that have no owner")
 		flags.BoolVar(&s.json, "json", false, "print JSON")
+		flags.StringVar(&s.html, "html", "", "also write a self-contained web page to `FILE`")
 		return s.show
 	},
 }
@@ -41,6 +43,7 @@ type statusFlags struct {
 	store *storeFlags
 	owner string
 	json  bool
+	html  string
 }
 
 func (s *statusFlags) show(_ context.Context, c *call) error {
@@ -59,6 +62,9 @@ func (s *statusFlags) show(_ context.Context, c *call) error {
 	}
 	if s.owner != "" {
 		shown = slices.DeleteFunc(slices.Clone(shown), func(entry quarantine.Standing) bool { return !ownedBy(entry, s.owner) })
+	}
+	if err := writeStatusPage(s.html, file, shown, c.now); err != nil {
+		return err
 	}
 	switch {
 	case s.json:
