@@ -14,6 +14,8 @@ import (
 	"github.com/rogpeppe/go-internal/robustio"
 )
 
+const draftSuffix = ".gotestq~"
+
 // Read returns at most limit+1 bytes of a file, so that the caller can tell
 // that it is too large. A missing file is empty.
 func Read(path string, limit int64) ([]byte, error) {
@@ -92,7 +94,7 @@ func replace(path string, data []byte) error {
 	}
 	// The lock makes a fixed name safe, and with one the next write clears away
 	// whatever a killed one left.
-	draft := path + ".gotestq~"
+	draft := path + draftSuffix
 	_ = os.Remove(draft)
 	if err = write(draft, data, old); err == nil {
 		err = robustio.Rename(draft, path)

@@ -22,6 +22,8 @@ type Entry struct {
 	Skip                 bool
 	Added, Expires       time.Time // midnight UTC, or zero
 	Line                 int
+
+	theirs string
 }
 
 var entryKeys = []string{"package", "test", "owner", "issue", "reason", "symptoms", "platforms", "mode", "added", "expires"}
@@ -34,7 +36,7 @@ func readEntry(item *yaml.Node, resolve func(string) string) (Entry, error) {
 	if err != nil {
 		return Entry{}, err
 	}
-	e := Entry{Line: item.Line}
+	e := Entry{Line: item.Line, theirs: theirs(follow(item))}
 	var errs [10]error
 	e.Package, errs[0] = convert(keys["package"], func(typed string) (string, error) { return PackagePath(typed, resolve) })
 	e.Test, errs[1] = keys["test"].text()

@@ -63,7 +63,7 @@ func readKeys(mapping *yaml.Node, names []string) (map[string]pair, error) {
 			merged = append(merged, elements(both[1])...)
 			continue
 		}
-		if strings.HasPrefix(key.Value, "x-") || strings.HasPrefix(key.Value, "X-") {
+		if isTheirs(key) {
 			continue
 		}
 		name, err := properName(key, names)
@@ -76,6 +76,33 @@ func readKeys(mapping *yaml.Node, names []string) (map[string]pair, error) {
 		keys[name] = pair{both[0], both[1]}
 	}
 	return keys, mergeKeys(keys, merged, names)
+}
+
+func isTheirs(key *yaml.Node) bool {
+	return strings.HasPrefix(key.Value, "x-") || strings.HasPrefix(key.Value, "X-")
+}
+
+// theirs returns the text under a mapping's x- keys. It means nothing here, but
+// an edit must not change it.
+func theirs(mapping *yaml.Node) string {
+	if mapping == nil {
+		return ""
+	}
+	var text strings.Builder
+	var add func(*yaml.Node)
+	add = func(node *yaml.Node) {
+		text.WriteString(strings.TrimSpace(node.Value) + "\x00")
+		for _, child := range node.Content {
+			add(child)
+		}
+	}
+	for both := range slices.Chunk(mapping.Content, 2) {
+		if isTheirs(follow(both[0])) {
+			add(both[0])
+			add(both[1])
+		}
+	}
+	return text.String()
 }
 
 func mergeKeys(keys map[string]pair, merged []*yaml.Node, names []string) error {

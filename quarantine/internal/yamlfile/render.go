@@ -55,7 +55,7 @@ func Day(date time.Time) string {
 
 // Same reports whether two entries mean the same.
 func Same(a, b Entry) bool {
-	return slices.EqualFunc(a.fields(), b.fields(), func(x, y field) bool { return slices.Equal(x.values, y.values) })
+	return a.theirs == b.theirs && slices.EqualFunc(a.fields(), b.fields(), func(x, y field) bool { return slices.Equal(x.values, y.values) })
 }
 
 var (

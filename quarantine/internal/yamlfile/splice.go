@@ -51,7 +51,7 @@ func (d *Doc) splice(patches []patch, want []Entry) (*Doc, error) {
 	if len(data) > MaxSize {
 		return nil, err
 	}
-	if err != nil || !slices.EqualFunc(next.Entries, want, Same) || !reflect.DeepEqual(next.Settings, d.Settings) {
+	if err != nil || !slices.EqualFunc(next.Entries, want, Same) || !reflect.DeepEqual(next.Settings, d.Settings) || theirs(next.root) != theirs(d.root) {
 		return nil, refusal
 	}
 	return next, nil

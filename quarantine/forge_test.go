@@ -1,0 +1,177 @@
+package quarantine
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+const token = "s3cret-token"
+
+// forge is a loopback server with as much of GitHub's or GitLab's API for the
+// project acme/shop as sync uses. It lists three issues to a page.
+type forge struct {
+	*httptest.Server
+	kind string
+
+	mu       sync.Mutex
+	issues   []*forgeIssue
+	requests int
+	// intercept may answer a request in place of next.
+	intercept func(w http.ResponseWriter, r *http.Request, next http.Handler)
+}
+
+type forgeIssue struct {
+	Number      int        `json:"number,omitempty"`
+	IID         int        `json:"iid,omitempty"`
+	HTMLURL     string     `json:"html_url,omitempty"`
+	WebURL      string     `json:"web_url,omitempty"`
+	Title       string     `json:"title"`
+	Body        string     `json:"body,omitempty"`
+	Description string     `json:"description,omitempty"`
+	Labels      any        `json:"labels"`
+	State       string     `json:"state"`
+	StateReason string     `json:"state_reason,omitempty"`
+	StateEvent  string     `json:"state_event,omitempty"`
+	ClosedAt    *time.Time `json:"closed_at"`
+	PullRequest *struct{}  `json:"pull_request,omitempty"`
+	comments    []string
+}
+
+func eachForge(t *testing.T, test func(*testing.T, *forge)) {
+	for _, kind := range []string{"github", "gitlab"} {
+		t.Run(kind, func(t *testing.T) { test(t, newForge(t, kind)) })
+	}
+}
+
+func newForge(t *testing.T, kind string) *forge {
+	t.Setenv(strings.ToUpper(kind)+"_TOKEN", token)
+	f, mux := &forge{kind: kind}, http.NewServeMux()
+	base, edit, comments := "/repos/acme/shop/issues", "PATCH ", "/comments"
+	if kind == "gitlab" {
+		base, edit, comments = "/projects/acme%2Fshop/issues", "PUT ", "/notes"
+	}
+	mux.HandleFunc("GET "+base, f.list)
+	mux.HandleFunc("POST "+base, f.create)
+	mux.HandleFunc("GET "+base+"/{n}", f.with(func(*forgeIssue, forgeIssue) {}))
+	mux.HandleFunc(edit+base+"/{n}", f.with(f.move))
+	mux.HandleFunc("POST "+base+"/{n}"+comments, f.with(func(i *forgeIssue, sent forgeIssue) { i.comments = append(i.comments, sent.Body) }))
+	f.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		switch f.requests++; {
+		case r.Header.Get("Authorization") != "Bearer "+token:
+			http.Error(w, `{"message": "Bad credentials"}`, http.StatusUnauthorized)
+		case f.intercept != nil:
+			f.intercept(w, r, mux)
+		default:
+			mux.ServeHTTP(w, r)
+		}
+	}))
+	t.Cleanup(f.Close)
+	return f
+}
+
+func (f *forge) list(w http.ResponseWriter, r *http.Request) {
+	query := r.URL.Query()
+	listed := slices.DeleteFunc(slices.Clone(f.issues), func(i *forgeIssue) bool {
+		return i.State == "closed" && f.kind == "github" && query.Get("state") != "all"
+	})
+	slices.Reverse(listed)
+	skip, _ := strconv.Atoi(query.Get("skip"))
+	if query.Set("skip", strconv.Itoa(skip+3)); skip+3 < len(listed) {
+		w.Header().Set("Link", fmt.Sprintf(`<%s>; rel="first", <%[1]s%s?%s>; rel="next"`, f.URL, r.URL.EscapedPath(), query.Encode()))
+	}
+	_ = json.NewEncoder(w).Encode(listed[skip:min(skip+3, len(listed))])
+}
+
+func (f *forge) create(w http.ResponseWriter, r *http.Request) {
+	var sent forgeIssue
+	if json.NewDecoder(r.Body).Decode(&sent) != nil || len(sent.Title) > 255 || len(sent.Body) > 65536 || (sent.Body == "") != (f.kind == "gitlab") {
+		http.Error(w, `{"message": "Validation Failed"}`, http.StatusUnprocessableEntity)
+		return
+	}
+	w.WriteHeader(http.StatusCreated)
+	_ = json.NewEncoder(w).Encode(f.add(sent))
+}
+
+func (f *forge) add(issue forgeIssue) *forgeIssue {
+	if n := len(f.issues) + 1; f.kind == "github" {
+		issue.Number, issue.HTMLURL, issue.State = n, fmt.Sprint(f.URL, "/acme/shop/issues/", n), "open"
+	} else {
+		issue.IID, issue.WebURL, issue.State = n, fmt.Sprint(f.URL, "/acme/shop/-/issues/", n), "opened"
+	}
+	f.issues = append(f.issues, &issue)
+	return &issue
+}
+
+func (f *forge) with(act func(*forgeIssue, forgeIssue)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		n, _ := strconv.Atoi(r.PathValue("n"))
+		if n > len(f.issues) {
+			http.NotFound(w, r)
+			return
+		}
+		var sent forgeIssue
+		_ = json.NewDecoder(r.Body).Decode(&sent)
+		act(f.issues[n-1], sent)
+		_ = json.NewEncoder(w).Encode(f.issues[n-1])
+	}
+}
+
+func (f *forge) move(issue *forgeIssue, sent forgeIssue) {
+	switch f.kind + " " + sent.State + sent.StateEvent {
+	case "github closed", "gitlab close":
+		issue.close(sent.StateReason)
+	case "github open", "gitlab reopen":
+		issue.State, issue.ClosedAt = "open", nil
+	}
+}
+
+// close does so a day before the runs that tests record.
+func (i *forgeIssue) close(reason string) {
+	i.State, i.StateReason, i.ClosedAt = "closed", reason, new(policy.Now.AddDate(0, 0, -1))
+}
+
+// states sums up the issues, as in "open closed".
+func (f *forge) states() string {
+	var all []string
+	for _, issue := range f.issues {
+		all = append(all, strings.Replace(issue.State, "opened", "open", 1))
+	}
+	return strings.Join(all, " ")
+}
+
+// checkout is one machine's copy of the file, with a history of its own.
+type checkout struct {
+	*Tracker
+	slept []time.Duration
+	told  string
+}
+
+func (f *forge) checkout(t *testing.T, text string) *checkout {
+	file := module(t, text)
+	tracker, err := file.Tracker(t.Context(), OpenHistory(t.TempDir(), file), TrackerOptions{Forge: f.kind, APIURL: f.URL, Project: "acme/shop"})
+	must(t, err)
+	c := &checkout{Tracker: tracker}
+	tracker.client.Sleep = func(_ context.Context, d time.Duration) error {
+		c.slept = append(c.slept, d)
+		return nil
+	}
+	return c
+}
+
+func (c *checkout) tell(line string) { c.told += line + "\n" }
+
+func (c *checkout) sync(t *testing.T, options SyncOptions) error {
+	c.told = ""
+	return c.Sync(t.Context(), policy, options, c.tell)
+}
