@@ -56,7 +56,9 @@ func newForge(t *testing.T, kind string) *forge {
 	t.Setenv(strings.ToUpper(kind)+"_TOKEN", token)
 	f, mux := &forge{kind: kind}, http.NewServeMux()
 	base, edit, comments := "/repos/acme/shop/issues", "PATCH ", "/comments"
+	header, credential := "Authorization", "Bearer "+token
 	if kind == "gitlab" {
+		header, credential = "PRIVATE-TOKEN", token
 		base, edit, comments = "/projects/acme%2Fshop/issues", "PUT ", "/notes"
 	}
 	mux.HandleFunc("GET "+base, f.list)
@@ -68,7 +70,7 @@ func newForge(t *testing.T, kind string) *forge {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		switch f.requests++; {
-		case r.Header.Get("Authorization") != "Bearer "+token:
+		case r.Header.Get(header) != credential:
 			http.Error(w, `{"message": "Bad credentials"}`, http.StatusUnauthorized)
 		case f.intercept != nil:
 			f.intercept(w, r, mux)

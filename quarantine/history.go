@@ -100,7 +100,7 @@ func (l listing) recordOf(run *result.Run, pkg *result.Package) history.Package 
 		pass(result.TestMain)
 	}
 	slices.Sort(part.Passed)
-	part.Passed, part.Failures = slices.Compact(part.Passed), failuresOf(run, failed)
+	part.Passed, part.Failures = slices.Compact(part.Passed), l.failuresOf(run, failed)
 	return part
 }
 
@@ -108,8 +108,12 @@ func inFirstPass(test result.Test, outcome result.Outcome) bool {
 	return slices.ContainsFunc(test.Attempts, func(a result.Attempt) bool { return a.Kind == result.KindFirst && a.Outcome == outcome })
 }
 
+// maxUnlisted bounds the failed subtests of a package that are recorded without
+// being listed, so that one outage does not push all else out of the history.
+const maxUnlisted = 200
+
 // failuresOf lends a parent that only inherited its failure the details of a subtest's.
-func failuresOf(run *result.Run, failed []result.Test) (failures []history.Failure) {
+func (l listing) failuresOf(run *result.Run, failed []result.Test) (failures []history.Failure) {
 	if len(failed) == 0 {
 		return nil
 	}
@@ -120,7 +124,13 @@ func failuresOf(run *result.Run, failed []result.Test) (failures []history.Failu
 		}
 	}
 	secrets := result.FindSecrets(os.Environ())
+	unlisted := 0
 	for _, test := range failed {
+		if strings.Contains(test.Test, "/") && len(l.byName[test.TestID]) == 0 {
+			if unlisted++; unlisted > maxUnlisted {
+				continue
+			}
+		}
 		cause := test
 		if below, ok := causes[test.TestID]; ok && test.Inherited {
 			cause = below

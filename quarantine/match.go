@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
@@ -44,12 +45,21 @@ func within(platform, listed string) bool {
 type listing struct {
 	doc    *yamlfile.Doc
 	byName map[result.TestID][]int
+	// symptoms gives each entry's without what varies. That is slow to work
+	// out, and a passing run never asks.
+	symptoms []func() []string
 }
 
 func newListing(doc *yamlfile.Doc) listing {
-	l := listing{doc, make(map[result.TestID][]int, len(doc.Entries))}
+	l := listing{doc, make(map[result.TestID][]int, len(doc.Entries)), make([]func() []string, len(doc.Entries))}
 	for i, e := range doc.Entries {
 		l.byName[e.TestID] = append(l.byName[e.TestID], i)
+		l.symptoms[i] = sync.OnceValue(func() (known []string) {
+			for _, typed := range doc.Entries[i].Symptoms {
+				known = append(known, result.Symptom(typed))
+			}
+			return known
+		})
 	}
 	return l
 }
@@ -80,9 +90,7 @@ func (l listing) unknown(entries []int, symptoms []string) []string {
 		if len(l.doc.Entries[i].Symptoms) == 0 {
 			return nil
 		}
-		for _, symptom := range l.doc.Entries[i].Symptoms {
-			known = append(known, result.Symptom(symptom))
-		}
+		known = append(known, l.symptoms[i]()...)
 	}
 	return slices.DeleteFunc(slices.Clone(symptoms), func(seen string) bool {
 		return slices.ContainsFunc(known, func(listed string) bool { return matches(listed, seen) })

@@ -1,6 +1,7 @@
 package quarantine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,11 +34,12 @@ type inquiry struct {
 	remote     repo.Remote
 	noRemote   error
 	hasHistory bool
+	named      map[string]string // owners by file
 	authors    map[result.Position]string
 }
 
 func (f *File) newInquiry() *inquiry {
-	return &inquiry{root: f.root, defaultOwner: f.doc.Settings.DefaultOwner}
+	return &inquiry{root: f.root, defaultOwner: f.doc.Settings.DefaultOwner, named: map[string]string{}}
 }
 
 func (q *inquiry) warn(format string, args ...any) {
@@ -62,12 +64,12 @@ func (q *inquiry) owner(ctx context.Context, place result.Position) string {
 	if place.File == "" || filepath.IsAbs(place.File) {
 		return q.defaultOwner
 	}
-	q.open(ctx)
-	if named := q.codeOwners.Of(place.File); len(named) > 0 {
-		return strings.Join(named, " ")
+	if _, asked := q.named[place.File]; !asked {
+		q.open(ctx)
+		q.named[place.File] = cmp.Or(strings.Join(q.codeOwners.Of(place.File), " "), q.defaultOwner)
 	}
-	if q.defaultOwner != "" {
-		return q.defaultOwner
+	if owner := q.named[place.File]; owner != "" {
+		return owner
 	}
 	return q.lastAuthor(ctx, place)
 }

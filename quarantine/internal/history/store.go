@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -34,18 +35,18 @@ type Store struct{ Dir string }
 
 // Add stores the record of a run, and drops the oldest ones past the limits.
 func (s Store) Add(when time.Time, packages []Package) error {
-	data := encode(packages)
-	return s.put(when, data, runSuffix, min(maxRecords, max(minRecords, maxBytes/len(data))))
+	return s.put(when, encode(packages), runSuffix)
 }
 
 // put names a file by its time and its contents, so that names sort by age and
-// two machines never use one name for different things.
-func (s Store) put(when time.Time, data []byte, suffix string, keep int) error {
+// two machines never use one name for different things. The size is in the name
+// so that pruning need not look at each file.
+func (s Store) put(when time.Time, data []byte, suffix string) error {
 	if err := os.MkdirAll(s.Dir, 0o777); err != nil {
 		return err
 	}
 	sum := sha256.Sum256(data)
-	path := filepath.Join(s.Dir, fmt.Sprintf("%s-%x%s", when.UTC().Format("20060102T150405.000000000Z"), sum[:6], suffix))
+	path := filepath.Join(s.Dir, fmt.Sprintf("%s-%x-%d%s", when.UTC().Format("20060102T150405.000000000Z"), sum[:6], len(data), suffix))
 	draft := fmt.Sprintf("%s.%d%s", path, os.Getpid(), draftSuffix)
 	err := os.WriteFile(draft, data, 0o666)
 	if err == nil {
@@ -55,23 +56,29 @@ func (s Store) put(when time.Time, data []byte, suffix string, keep int) error {
 		_ = os.Remove(draft)
 		return err
 	}
-	s.prune(suffix, keep)
+	s.prune(suffix)
 	return nil
 }
 
-func (s Store) prune(suffix string, keep int) {
+func (s Store) prune(suffix string) {
 	names, _ := s.names(suffix, draftSuffix)
+	records, bytes := 0, 0
 	for _, name := range slices.Backward(names) {
-		if keep > 0 && strings.HasSuffix(name, suffix) {
-			keep--
-			continue
-		}
-		path := filepath.Join(s.Dir, name)
-		// A young draft may be another run's, in mid-write.
-		if info, err := os.Stat(path); err == nil && (strings.HasSuffix(name, suffix) || time.Since(info.ModTime()) > time.Hour) {
-			_ = os.Remove(path)
+		if stem, isRecord := strings.CutSuffix(name, suffix); isRecord {
+			size, _ := strconv.Atoi(stem[strings.LastIndexByte(stem, '-')+1:])
+			if records, bytes = records+1, bytes+size; records > maxRecords || records > minRecords && bytes > maxBytes {
+				_ = os.Remove(filepath.Join(s.Dir, name))
+			}
+		} else if abandoned(filepath.Join(s.Dir, name)) {
+			_ = os.Remove(filepath.Join(s.Dir, name))
 		}
 	}
+}
+
+// abandoned reports whether a draft is too old to be another run's, in mid-write.
+func abandoned(draft string) bool {
+	info, err := os.Stat(draft)
+	return err == nil && time.Since(info.ModTime()) > time.Hour
 }
 
 // names lists the files with one of the suffixes, oldest first.

@@ -3,6 +3,7 @@ package owners
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,6 +20,7 @@ docs/* docs@acme.test
 /bad/ acme
 [Section] @s
 !/cart/ @x
+/ @root
 `
 	gitLabFile = `/lib/ @first
 [Backend][2] @back
@@ -73,14 +75,14 @@ func TestEachForgeLooksInItsOwnOrder(t *testing.T) {
 		repo.GitLab: {".", "docs", ".gitlab", ".github"},
 	} {
 		root := t.TempDir()
-		for i := len(order) - 1; i >= 0; i-- {
-			dir := filepath.Join(root, order[i])
-			if os.MkdirAll(dir, 0o777) != nil || os.WriteFile(filepath.Join(dir, "CODEOWNERS"), []byte("\ufeff* @"+order[i]), 0o666) != nil {
+		for _, place := range slices.Backward(order) {
+			dir := filepath.Join(root, place)
+			if os.MkdirAll(dir, 0o777) != nil || os.WriteFile(filepath.Join(dir, "CODEOWNERS"), []byte("\ufeff* @"+place), 0o666) != nil {
 				t.Fatal("cannot write in", dir)
 			}
 			file, warnings := Load(root, forge)
-			if got := strings.Join(file.Of("a_test.go"), " "); got != "@"+order[i] || warnings != nil {
-				t.Errorf("%s: got %q, %q, want the file in %s", forge, got, warnings, order[i])
+			if got := strings.Join(file.Of("a_test.go"), " "); got != "@"+place || warnings != nil {
+				t.Errorf("%s: got %q, %q, want the file in %s", forge, got, warnings, place)
 			}
 		}
 	}

@@ -49,7 +49,8 @@ func newPattern(typed string, gitLab bool) pattern {
 }
 
 func (p *pattern) matches(path string) bool {
-	if !strings.Contains(path, p.literal) {
+	// On GitHub a lone slash matches nothing, and the library panics on it.
+	if p.text == "/" || !strings.Contains(path, p.literal) {
 		return false
 	}
 	if p.compiled == nil {

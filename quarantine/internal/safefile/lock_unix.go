@@ -7,7 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+	"time"
 )
+
+// lockPatience ends the wait for a lock that may never be given up, such as
+// that of a script which runs gotestq under flock.
+const lockPatience = 30 * time.Second
 
 // lock locks the folder itself. That needs no file, and all writers agree on
 // it whatever their user, environment or container.
@@ -16,14 +21,17 @@ func lock(dir string) (unlock func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	for err = syscall.EINTR; errors.Is(err, syscall.EINTR); {
-		err = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX)
+	for deadline := time.Now().Add(lockPatience); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if err = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+			return func() { folder.Close() }, nil
+		}
+		if !errors.Is(err, syscall.EWOULDBLOCK) { // as on NFS
+			folder.Close()
+			return lockByFile(dir)
+		}
 	}
-	if err != nil { // as on NFS
-		folder.Close()
-		return lockByFile(dir)
-	}
-	return func() { folder.Close() }, nil
+	folder.Close()
+	return nil, errors.New("another program keeps its folder locked")
 }
 
 // keepOwner keeps root in a container from taking over the user's file.

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -20,7 +21,7 @@ const limit = 1 << 20
 var block = strings.Repeat("x", 1<<16)
 
 func appending(text string) func([]byte) ([]byte, error) {
-	return func(old []byte) ([]byte, error) { return append(old[:len(old):len(old)], text...), nil }
+	return func(old []byte) ([]byte, error) { return append(slices.Clip(old), text...), nil }
 }
 
 // TestMain also plays a writer that meets trouble, which needs a process of its own.
@@ -53,11 +54,11 @@ func oldFile(t *testing.T) string {
 	return path
 }
 
-func want(t *testing.T, path, text string, files int) {
+func want(t *testing.T, path, text string) {
 	t.Helper()
 	data, _ := os.ReadFile(path)
-	if found, _ := os.ReadDir(filepath.Dir(path)); string(data) != text || len(found) != files {
-		t.Errorf("the file holds %q among %v, want %q among %d", data, found, text, files)
+	if found, _ := os.ReadDir(filepath.Dir(path)); string(data) != text || len(found) != 1 {
+		t.Errorf("the file holds %q among %v, want %q alone", data, found, text)
 	}
 }
 
@@ -73,7 +74,7 @@ func TestAFullDiskLeavesTheOldFile(t *testing.T) {
 	if got := writerMeets("full disk", path); !strings.Contains(got, "too large") {
 		t.Errorf("the writer said %q", got)
 	}
-	want(t, path, "old", 1)
+	want(t, path, "old")
 }
 
 func TestAKillLeavesAWholeFileAndTheNextWriteTidiesUp(t *testing.T) {
@@ -87,7 +88,7 @@ func TestAKillLeavesAWholeFileAndTheNextWriteTidiesUp(t *testing.T) {
 	if err := Change(path, limit, func([]byte) ([]byte, error) { return []byte("new"), nil }); err != nil {
 		t.Fatal(err)
 	}
-	want(t, path, "new", 1)
+	want(t, path, "new")
 }
 
 func TestWritersWhoMeetLoseNothing(t *testing.T) {
@@ -101,7 +102,7 @@ func TestWritersWhoMeetLoseNothing(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	want(t, path, "old"+strings.Repeat("+", 20), 1)
+	want(t, path, "old"+strings.Repeat("+", 20))
 }
 
 func TestLinksAndModesStay(t *testing.T) {
@@ -109,7 +110,7 @@ func TestLinksAndModesStay(t *testing.T) {
 	if err := errors.Join(os.Symlink(path, link), Change(link, limit, appending("er"))); err != nil {
 		t.Fatal(err)
 	}
-	want(t, path, "older", 1)
+	want(t, path, "older")
 	if info, _ := os.Stat(path); info.Mode() != 0o600 {
 		t.Errorf("the mode became %v", info.Mode())
 	}

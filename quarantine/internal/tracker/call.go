@@ -78,10 +78,10 @@ func (c *Client) send(ctx context.Context, method, address string, in *request, 
 		return "", err
 	}
 	req.Header = http.Header{
-		"Authorization": {"Bearer " + c.token},
-		"Accept":        {"application/json"},
-		"Content-Type":  {"application/json"},
-		"User-Agent":    {"gotestq"},
+		c.tokenHeader:  {c.tokenPrefix + c.token},
+		"Accept":       {c.mediaType},
+		"Content-Type": {"application/json"},
+		"User-Agent":   {"gotestq"},
 	}
 	resp, err := (&http.Client{Timeout: callTimeout, CheckRedirect: c.checkRedirect}).Do(req)
 	if err != nil {

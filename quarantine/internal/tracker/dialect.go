@@ -10,16 +10,17 @@ import (
 
 // dialect is all that differs between the two APIs.
 type dialect struct {
-	name                             string
-	tokenVariables                   []string
-	addressVariable, projectVariable string
-	publicHost, publicAPI            string
-	privateAPI                       string // the path on a host of one's own
-	issues                           func(project string) string
-	newestFirst                      string // a query for open and closed issues
-	comments, editMethod             string
-	draft                            func(Draft) request
-	state                            func(State) request
+	name                                string
+	tokenVariables                      []string
+	tokenHeader, tokenPrefix, mediaType string
+	addressVariable, projectVariable    string
+	publicHost, publicAPI               string
+	privateAPI                          string // the path on a host of one's own
+	issues                              func(project string) string
+	newestFirst                         string // a query for open and closed issues
+	comments, editMethod                string
+	draft                               func(Draft) request
+	state                               func(State) request
 }
 
 // request has the fields of every request of either API.
@@ -37,6 +38,9 @@ var dialects = map[repo.Forge]dialect{
 	repo.GitHub: {
 		name:            "GitHub",
 		tokenVariables:  []string{"GITHUB_TOKEN", "GH_TOKEN"},
+		tokenHeader:     "Authorization",
+		tokenPrefix:     "Bearer ",
+		mediaType:       "application/vnd.github+json",
 		addressVariable: "GITHUB_API_URL",
 		projectVariable: "GITHUB_REPOSITORY",
 		publicHost:      "github.com",
@@ -61,6 +65,8 @@ var dialects = map[repo.Forge]dialect{
 	repo.GitLab: {
 		name:            "GitLab",
 		tokenVariables:  []string{"GITLAB_TOKEN"},
+		tokenHeader:     "Private-Token",
+		mediaType:       "application/json",
 		addressVariable: "CI_API_V4_URL",
 		projectVariable: "CI_PROJECT_PATH",
 		publicHost:      "gitlab.com",

@@ -97,6 +97,8 @@ func TestFaultsNameLineAndRemedy(t *testing.T) {
 		{head + "\treason: x\n", `^4: .*tabs`},
 		{head + "    mode: run\n   reason: x\n", `^5: not valid YAML`},
 		{head + "    owner: *nobody\n", `^4: .*unknown anchor`},
+		{head + "    mode:\u00a0run\n    owner: me\n", `^[45]: .*no-break space`},
+		{"```yaml\n" + head, `^1: .*Markdown fence`},
 		{head + "<<<<<<< HEAD\n", `^4: .*conflict`},
 		{head + "---\n" + head, `^5: a second YAML document`},
 		{head + "  - test: TestB\n", `^4: .*no package`},

@@ -84,7 +84,7 @@ var (
 	bareAt        = regexp.MustCompile(`(?:^|[\s\[,])(@[^\s,\]}]*)`)
 	colonInValue  = regexp.MustCompile(`^[\s-]*[\w-]+:\s+[^"'\[{].*:(\s|$)`)
 	crampedColon  = regexp.MustCompile(`^[\s-]*[\w-]+:\S`)
-	oddIndent     = regexp.MustCompile(`^[ -]*[\t\x{a0}]`)
+	tabIndent     = regexp.MustCompile(`^[ -]*\t`)
 	windowsEscape = regexp.MustCompile(`escape|hexdecimal`)
 )
 
@@ -100,8 +100,12 @@ func (s *source) explain(err error) error {
 	switch at := bareAt.FindStringSubmatch(line); {
 	case strings.Contains(problem, "max depth"):
 		return tooDeep(n)
-	case oddIndent.MatchString(line):
-		return faultf(n, "YAML cannot be indented with tabs or no-break spaces; use plain spaces")
+	case strings.HasPrefix(line, "```"):
+		return faultf(n, "this line is a Markdown fence and no YAML; delete it, and its partner")
+	case tabIndent.MatchString(line):
+		return faultf(n, "YAML cannot be indented with tabs; use spaces")
+	case strings.Contains(s.line(max(n-1, 1))+line, "\u00a0"):
+		return faultf(n, "this line or the one above has a no-break space, as text from a web page does; use a plain one")
 	case at != nil && strings.Contains(problem, "cannot start any token"):
 		return faultf(n, "YAML cannot start a value with @; put it in quotes, as in %s", show(at[1]))
 	case windowsEscape.MatchString(problem):
