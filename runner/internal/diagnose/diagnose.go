@@ -1,0 +1,202 @@
+// Package diagnose finds the cause of a test's failures by experiment. It runs
+// nothing itself, so it is tested against simulated suites.
+//
+// The work has two stages. Screening tries one factor at a time, in rounds, and
+// follows up whatever looks different from its control; it may be fooled as
+// often as it likes. Confirming compares two arms in new runs, and only that
+// can name a cause.
+package diagnose
+
+import (
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/gotestq/gotestq/runner/internal/experiment"
+	"github.com/gotestq/gotestq/runner/internal/stats"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// ErrorRate bounds the chance that one diagnosis names a cause that makes no
+// difference, over all the conditions that it tries.
+const ErrorRate = 0.01
+
+// Lab runs the test. An experiment.Unavailable error rules out one kind of
+// experiment, and any other ends the search.
+type Lab interface {
+	Run(experiment.Setup) (experiment.Observation, error)
+	// Sites lists the lines that the test reaches and that can be delayed.
+	Sites() ([]string, error)
+	// Files lists the paths that the test makes in its home and temp folders
+	// in every run, and those of them that it leaves there.
+	Files() (made, left []string, err error)
+}
+
+// Question is what is known before the search.
+type Question struct {
+	// Known are the conditions of an earlier failure, as far as they are known.
+	// They are tried first. Every run has the same Race, but for its control.
+	Known experiment.Setup
+	// Symptoms are those to hunt. With none, the first failure sets them.
+	Symptoms []string
+	// CPU and Zone are the machine's own, which a Setup leaves unsaid.
+	CPU  int
+	Zone string
+	// Budget only divides the time between kinds of experiment. The Lab keeps it.
+	Budget time.Duration
+	// Seed decides every choice of the search.
+	Seed int64
+}
+
+// Answer is the result of a search.
+type Answer struct {
+	Cause    result.Cause
+	Culprits []string
+	Summary  string
+	// Failing is the setup that shows the failure best, and Count its record.
+	// Count has no failures if none was seen.
+	Failing experiment.Setup
+	Count   stats.Count
+	// Failure is the first sighting of the hunted failure.
+	Failure  experiment.Observation
+	Evidence []result.Experiment
+	Notes    []string
+	// Stopped is the error that ended the search early, if one did.
+	Stopped error
+}
+
+// search is the state of one diagnosis. After an error in stopped, every run
+// comes back blank, so loops end without checking for it.
+type search struct {
+	Question
+	lab    Lab
+	random *rand.Rand
+	base   experiment.Setup
+	hunt   hunt
+
+	records  map[string]*record
+	log      []*record // in the order of first use
+	spent    time.Duration
+	stopped  error
+	duels    int
+	current  *factor
+	failures []experiment.Observation // of the test alone, with seeds not tried again yet
+	passSeed int64
+
+	lead  *finding // looks like the cause, and is not confirmed
+	found *finding
+	notes []string
+}
+
+// finding is a cause with the two arms that show it.
+type finding struct {
+	cause            result.Cause
+	culprits         []string
+	summary          string
+	failing, control experiment.Setup
+	proof            []result.Experiment
+}
+
+// Find searches for the cause until it has one, runs out of things to try, or
+// the lab returns an error.
+func Find(lab Lab, q Question) Answer {
+	s := &search{
+		Question: q, lab: lab,
+		random:  rand.New(rand.NewPCG(uint64(q.Seed), 0)),
+		base:    experiment.Setup{Race: q.Known.Race},
+		hunt:    hunt{symptoms: q.Symptoms},
+		records: map[string]*record{},
+		current: &factor{},
+	}
+	factors := s.factors()
+	if s.start() {
+		s.rounds(factors)
+	}
+	return s.answer(factors)
+}
+
+// start gives the control its first runs, and reports whether it can serve.
+func (s *search) start() bool {
+	if s.topUp(s.base, 2) {
+		return true
+	}
+	other := s.hunt.other
+	if s.stopped != nil || other.Outcome != result.OutcomeFail {
+		return false
+	}
+	s.notes = append(s.notes, "The recorded failure did not show, because the test now fails another way. This diagnosis is of that.")
+	s.hunt = hunt{symptoms: other.Symptoms}
+	return s.topUp(s.base, 2)
+}
+
+// rounds gives each factor a turn, again and again, in the order in which
+// causes outrank each other.
+func (s *search) rounds(factors []*factor) {
+	for s.stopped == nil {
+		var open []*factor
+		for _, f := range factors {
+			if !f.closed && f.turns < s.turnsWanted() {
+				open = append(open, f)
+			}
+		}
+		if len(open) == 0 {
+			return
+		}
+		for _, f := range s.affordable(open) {
+			if s.turn(f); s.found != nil {
+				return
+			}
+		}
+	}
+}
+
+func (s *search) turn(f *factor) {
+	before := s.spent
+	s.current = f
+	f.try(f.turns)
+	f.spent += s.spent - before
+	if s.stopped == nil {
+		f.turns++
+	}
+}
+
+// affordable keeps a slow kind of experiment, such as a run of the whole
+// package, from using up the time of all the others.
+func (s *search) affordable(open []*factor) []*factor {
+	least := open[0].spent
+	for _, f := range open {
+		least = min(least, f.spent)
+	}
+	var chosen []*factor
+	for _, f := range open {
+		if f.spent <= 4*least+s.Budget/10 {
+			chosen = append(chosen, f)
+		}
+	}
+	return chosen
+}
+
+// turnsWanted says when to give up. The rarer the failure, the longer a cause
+// can hide.
+func (s *search) turnsWanted() int {
+	switch total := s.total(); {
+	case total.Passes() == 0:
+		return 8
+	case s.record(s.base).Failures >= 20:
+		return 30
+	}
+	return 300
+}
+
+// check notes an error of the lab's, and reports whether there was none.
+func (s *search) check(err error) bool {
+	why, unavailable := errors.AsType[experiment.Unavailable](err)
+	switch {
+	case unavailable && !s.current.closed:
+		s.current.closed = true
+		s.notes = append(s.notes, why.Error())
+	case !unavailable && err != nil:
+		s.stopped = err
+	}
+	return err == nil
+}

@@ -1,0 +1,169 @@
+package diagnose
+
+import (
+	"errors"
+	"flag"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gotestq/gotestq/runner/internal/experiment"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+var worlds = flag.Int("worlds", 10, "simulated suites for each cause and rate")
+
+// score counts how diagnoses ended.
+type score struct{ all, right, wrong int }
+
+func (s *score) add(right bool, a Answer) {
+	s.all++
+	if right {
+		s.right++
+	} else if a.Cause != result.CauseUnknown {
+		s.wrong++
+	}
+}
+
+func (s score) check(t *testing.T) {
+	t.Helper()
+	t.Logf("%d diagnoses: %d right, %d wrong", s.all, s.right, s.wrong)
+	if s.right*100 < s.all*95 || s.wrong*100 > s.all {
+		t.Errorf("want at least 95%% right and at most 1%% wrong")
+	}
+}
+
+func TestPlantedCauses(t *testing.T) {
+	var total score
+	for _, p := range causes {
+		var own score
+		processes := 0
+		for _, rate := range []float64{0.2, 0.4, 0.6, 0.8, 1} {
+			for range *worlds {
+				s := newSimulation(uint64(total.all), 40)
+				p.plant(s, rate)
+				a := s.find(Question{})
+				own.add(p.isRight(a), a)
+				total.add(p.isRight(a), a)
+				processes += s.processes
+			}
+		}
+		t.Logf("%-22s %+v, %d runs each", p.name, own, processes/own.all)
+		if own.right*100 < own.all*90 {
+			t.Errorf("%s is missed too often", p.name)
+		}
+	}
+	total.check(t)
+}
+
+func TestChanceHasNoCause(t *testing.T) {
+	var total score
+	for _, rate := range []float64{0.05, 0.2, 0.5, 0.8, 0.95} {
+		for range 4 * *worlds {
+			s := newSimulation(uint64(total.all), 40)
+			s.at(rate, func(world) bool { return true })
+			a := s.find(Question{})
+			total.add(a.Cause == result.CauseUnknown && len(a.Culprits) == 0, a)
+		}
+	}
+	total.check(t)
+}
+
+func TestCauseAboveNoise(t *testing.T) {
+	var total score
+	for _, p := range causes {
+		for range *worlds {
+			s := newSimulation(uint64(total.all), 40)
+			p.plant(s, 0.9)
+			planted := s.fails
+			s.fails = func(w world) string {
+				if s.random.IntN(10) == 0 {
+					return "wrong"
+				}
+				return planted(w)
+			}
+			a := s.find(Question{})
+			total.add(p.isRight(a), a)
+		}
+	}
+	total.check(t)
+}
+
+func TestOnePolluterAmong500(t *testing.T) {
+	most := 0
+	for i := range 75 {
+		s := newSimulation(uint64(i), 500)
+		polluter := s.tests[5*i]
+		s.at(1, func(w world) bool { return w.after(polluter) })
+		if a := s.find(Question{}); !slices.Equal(a.Culprits, []string{polluter}) || s.processes >= 40 {
+			t.Errorf("%s: found %q in %d processes", polluter, a.Culprits, s.processes)
+		}
+		most = max(most, s.processes)
+	}
+	t.Logf("at most %d processes", most)
+}
+
+func TestAlways(t *testing.T) {
+	s := newSimulation(1, 10)
+	s.at(1, func(world) bool { return true })
+	if a := s.find(Question{}); a.Cause != result.CauseAlways || !a.Failing.Alone() {
+		t.Errorf("got %s in %s", a.Cause, a.Failing)
+	}
+}
+
+func TestOnlyTheHuntedSymptomCounts(t *testing.T) {
+	s := newSimulation(1, 10)
+	s.fails = func(w world) string {
+		switch {
+		case w.after("Test2"):
+			return "other"
+		case w.CPU == 16:
+			return "hunted"
+		}
+		return ""
+	}
+	if a := s.find(Question{Symptoms: []string{"hunted"}}); a.Cause != result.CauseCPU || !strings.Contains(strings.Join(a.Notes, ""), "other") {
+		t.Errorf("got %s, with the notes %q", a.Cause, a.Notes)
+	}
+}
+
+func TestAnotherFailureIsNoCure(t *testing.T) {
+	s := newSimulation(1, 10)
+	s.fails = func(w world) string {
+		if w.after("Test2") {
+			return "other"
+		}
+		return "hunted"
+	}
+	if a := s.find(Question{}); a.Cause != result.CauseAlways {
+		t.Errorf("got %s %q", a.Cause, a.Culprits)
+	}
+}
+
+func TestKnownConditionsComeFirst(t *testing.T) {
+	s := newSimulation(1, 10)
+	s.at(1, func(w world) bool { return w.seed == 77 })
+	if a := s.find(Question{Known: experiment.Setup{Seed: 77}}); !slices.Equal(a.Culprits, []string{"77"}) {
+		t.Errorf("got %s %q", a.Cause, a.Culprits)
+	}
+}
+
+func TestSlowPackageLeavesTimeForOtherCauses(t *testing.T) {
+	s := newSimulation(1, 10)
+	s.wholeSuite = 40 * time.Second
+	s.at(0.3, func(w world) bool { return w.CPU == 128 })
+	if a := s.find(Question{}); a.Cause != result.CauseCPU {
+		t.Errorf("got %s: %s", a.Cause, a.Summary)
+	}
+}
+
+func TestStoppedEarlyGivesALeadAndNoCause(t *testing.T) {
+	s := newSimulation(1, 500)
+	s.remaining = 350 * time.Millisecond
+	s.at(1, func(w world) bool { return w.after("Test7") })
+	a := s.find(Question{})
+	if a.Cause != result.CauseUnknown || len(a.Culprits) > 0 || !strings.Contains(a.Summary, "lead") || a.Failing.Alone() || !errors.Is(a.Stopped, errBudget) {
+		t.Errorf("got %s %q in %s: %s", a.Cause, a.Culprits, a.Failing, a.Summary)
+	}
+}

@@ -1,0 +1,228 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gotestq/gotestq/runner/internal/experiment"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// factor is one kind of experiment.
+type factor struct {
+	name string
+	// try takes a turn, counted from 0, and sets found if it confirms a cause.
+	try    func(turn int)
+	turns  int
+	spent  time.Duration
+	closed bool // it has nothing more to try
+}
+
+// factors lists the kinds of experiment in the order of their causes' rank.
+func (s *search) factors() []*factor {
+	return []*factor{
+		{name: "other tests", try: s.tryOrders},
+		{name: "a second run", try: s.trySecondRun},
+		{name: "copies at once", try: s.tryCopies},
+		{name: "GOMAXPROCS", try: s.tryCPUs},
+		{name: "seeds", try: s.trySeeds},
+		{name: "time zones", try: s.tryZones},
+		{name: "-race", try: s.tryRace},
+		{name: "pauses", try: (&delays{search: s}).try},
+		{name: "load", try: s.tryLoad},
+	}
+}
+
+// with returns the control with a change.
+func (s *search) with(change func(*experiment.Setup)) experiment.Setup {
+	setup := s.base
+	change(&setup)
+	return setup
+}
+
+// repeated is the test run more than once. Two runs have two chances to fail,
+// so the control for those that share something is two that share nothing.
+func (s *search) repeated(sharing experiment.Sharing) experiment.Setup {
+	return s.with(func(e *experiment.Setup) { e.Times, e.Sharing = max(2, s.Known.Times), sharing })
+}
+
+func (s *search) trySecondRun(int) {
+	apart := s.repeated(experiment.Nothing)
+	if s.screen(s.repeated(experiment.Folders), apart) == more && s.settleLeftFiles() {
+		return
+	}
+	// One process has one home too, so files come first.
+	if again := s.repeated(experiment.Process); s.screen(again, apart) == more && s.settle(&finding{
+		cause: result.CauseLeftover, failing: again, control: apart,
+		summary: "It fails when it runs again in the same process: its first run leaves something behind in memory.",
+	}) {
+		s.settleLeftFiles()
+	}
+}
+
+// settleLeftFiles replaces the answer if files from an earlier run explain it.
+func (s *search) settleLeftFiles() bool {
+	_, left, err := s.lab.Files()
+	f := &finding{
+		cause: result.CauseLeftover, culprits: left,
+		failing: s.repeated(experiment.Folders), control: s.repeated(experiment.Nothing),
+		summary: "It fails when it runs again in the same home and temp folder, where its first run leaves " + list(left) + ".",
+	}
+	return s.check(err) && len(left) > 0 && s.settle(f)
+}
+
+func (s *search) tryCopies(int) {
+	const copies = 4
+	shared := s.with(func(e *experiment.Setup) { e.Copies, e.Sharing = copies, experiment.Folders })
+	apart := s.with(func(e *experiment.Setup) { e.Copies = copies })
+	if s.screen(shared, s.base) != more {
+		return
+	}
+	f := &finding{
+		cause: result.CauseConcurrent, failing: shared, control: apart,
+		summary: "It fails when copies of it run at once and share a home and temp folder.",
+	}
+	if s.settle(f) {
+		if made, _, err := s.lab.Files(); s.check(err) && len(made) > 0 {
+			f.culprits, f.summary = made, f.summary+" Each of them writes "+list(made)+"."
+		}
+		s.settleLeftFiles() // a copy also trips over what an earlier one left
+		return
+	}
+	// Copies are also load, which is another cause.
+	if s.screen(apart, s.base) == more {
+		s.settle(&finding{
+			cause: result.CauseConcurrent, failing: apart, control: s.with(func(e *experiment.Setup) { e.Load = true }),
+			summary: "It fails when copies of it run at once, even in separate folders. They share something else, such as a port or a fixed path.",
+		})
+	}
+}
+
+func (s *search) tryCPUs(int) {
+	for _, n := range []int{s.Known.CPU, 1, 2, 3, 4, 8, 16, 32, 64, 128} {
+		if n == 0 || n == s.CPU {
+			continue
+		}
+		own, other := s.with(func(e *experiment.Setup) { e.CPU = s.CPU }), s.with(func(e *experiment.Setup) { e.CPU = n })
+		if s.compare(result.CauseCPU, own, other, func(e experiment.Setup) string { return "GOMAXPROCS=" + strconv.Itoa(e.CPU) }) {
+			return
+		}
+	}
+}
+
+// zones has both ends of the day, so that one of them is always on another
+// date than UTC, an offset with minutes, and summer time in both halves of the
+// year.
+var zones = []string{"UTC", "America/New_York", "Asia/Kolkata", "Australia/Sydney", "Europe/Berlin", "Pacific/Kiritimati", "Pacific/Pago_Pago"}
+
+func (s *search) tryZones(int) {
+	for _, zone := range zones {
+		other := s.with(func(e *experiment.Setup) { e.Zone = zone })
+		if zone != s.Zone && s.compare(result.CauseTimezone, s.with(func(e *experiment.Setup) { e.Zone = s.Zone }), other,
+			func(e experiment.Setup) string { return "TZ=" + cmp.Or(e.Zone, "Local") }) {
+			return
+		}
+	}
+}
+
+// compare tries another value of a setting. The one at fault may as well be
+// the machine's own, which own spells out.
+func (s *search) compare(cause result.Cause, own, other experiment.Setup, name func(experiment.Setup) string) bool {
+	way := s.screen(other, s.base)
+	if way == alike {
+		return false
+	}
+	f := &finding{cause: cause, failing: other, control: own}
+	if way == less {
+		f.failing, f.control = own, other
+	}
+	f.culprits = []string{name(f.failing)}
+	f.summary = fmt.Sprintf("It fails with %s, and less or not at all with %s.", name(f.failing), name(f.control))
+	if !s.settle(f) {
+		s.record(other).refuted++
+	}
+	return s.found != nil
+}
+
+// keepSeed remembers the seeds of the latest runs, for trySeeds.
+func (s *search) keepSeed(o experiment.Observation, control bool) {
+	const kept = 2
+	if o.Outcome == result.OutcomeFail {
+		s.failures = append(s.failures[max(0, len(s.failures)-kept+1):], o)
+	} else if control {
+		s.passSeed = o.Seed
+	}
+}
+
+// trySeeds runs the seeds of failed runs again. Every other experiment draws a
+// new seed for each run, or a neighbour that only takes random numbers from
+// the same sequence would pass for a polluter.
+func (s *search) trySeeds(turn int) {
+	const draws = 6
+	for i := 0; i < draws && (len(s.failures) == 0 || s.passSeed == 0); i++ {
+		s.run(s.base)
+	}
+	s.run(s.base)
+	suspects := s.failures
+	s.failures = nil
+	if turn == 0 && (s.Known.Seed != 0 || len(s.Known.Seeds) > 0) {
+		suspects = append([]experiment.Observation{{Seed: s.Known.Seed, Seeds: s.Known.Seeds}}, suspects...)
+	}
+	control := s.with(func(e *experiment.Setup) { e.Seed = s.passSeed })
+	for _, o := range suspects {
+		seeded := s.with(func(e *experiment.Setup) { e.Seed, e.Seeds = o.Seed, o.Seeds })
+		culprits := o.Seeds
+		if len(culprits) == 0 {
+			culprits = []string{strconv.FormatInt(o.Seed, 10)}
+		}
+		if s.screen(seeded, control) == more && s.settle(&finding{
+			cause: result.CauseSeed, culprits: culprits, failing: seeded, control: control,
+			summary: "It fails for some random inputs, such as those from the seed " + strings.Join(culprits, " ") + ".",
+		}) {
+			return
+		}
+	}
+}
+
+// tryRace names a race only if the detector reports one. Failing more under
+// -race is not enough, since that also slows a test down.
+func (s *search) tryRace(int) {
+	raced, plain := experiment.Setup{Race: true}, experiment.Setup{}
+	s.run(raced)
+	if s.hunt.race == nil || s.record(raced).refuted > 2 {
+		return
+	}
+	f := &finding{
+		cause: result.CauseRace, culprits: s.hunt.race.Races, failing: raced, control: plain,
+		summary: "The race detector finds a data race.",
+	}
+	if len(f.culprits) > 0 {
+		f.summary = "The race detector finds a data race at " + list(f.culprits) + "."
+	}
+	s.settle(f)
+}
+
+func (s *search) tryLoad(int) {
+	loaded := s.with(func(e *experiment.Setup) { e.Load = true })
+	if s.screen(loaded, s.base) == more {
+		s.settle(&finding{
+			cause: result.CauseTiming, failing: loaded, control: s.base,
+			summary: "It fails when the machine is busy, so it counts on something happening in time.",
+		})
+	}
+}
+
+// list joins names for a sentence.
+func list(names []string) string {
+	const shown = 5
+	switch last := len(names) - 1; {
+	case last >= shown:
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown-1], ", "), len(names)-shown+1)
+	case last > 0:
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}

@@ -1,0 +1,205 @@
+package diagnose
+
+import (
+	"slices"
+
+	"github.com/gotestq/gotestq/runner/internal/experiment"
+	"github.com/gotestq/gotestq/runner/internal/stats"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// record is all that one setup has shown.
+type record struct {
+	stats.Count
+	setup experiment.Setup
+	// group is the row of the evidence table that the runs are added to.
+	group string
+	// last is the latest run that counted.
+	last experiment.Observation
+	// refuted is the number of confirmations that this setup has lost.
+	refuted int
+}
+
+// hunt tells the failure under study from others.
+type hunt struct {
+	symptoms []string
+	first    experiment.Observation
+	race     *experiment.Observation // the first with a race report
+	other    experiment.Observation  // the latest run that did not count
+	others   int                     // failures with other symptoms
+}
+
+// counts reports whether a run says anything about the hunted failure. Another
+// failure may have hidden it, so that is no more a pass than a skip is.
+func (h *hunt) counts(o experiment.Observation) bool {
+	if o.Outcome == result.OutcomePass {
+		return true
+	}
+	if o.Outcome != result.OutcomeFail || !h.matches(o) {
+		h.other = o
+		if o.Outcome == result.OutcomeFail {
+			h.others++
+		}
+		return false
+	}
+	if h.first.Outcome == "" {
+		h.first = o
+	}
+	if o.Raced && h.race == nil {
+		h.race = &o
+	}
+	if len(h.symptoms) == 0 {
+		h.symptoms = o.Symptoms
+	}
+	return true
+}
+
+func (h *hunt) matches(o experiment.Observation) bool {
+	// A message may quote random input, so its line also identifies a failure.
+	sameLine := o.At.Line != 0 && o.At == h.first.At
+	// A race report is what the detector makes of any symptom.
+	return len(h.symptoms) == 0 || sameLine || o.Raced ||
+		slices.ContainsFunc(o.Symptoms, func(symptom string) bool { return slices.Contains(h.symptoms, symptom) })
+}
+
+func (s *search) record(setup experiment.Setup) *record {
+	key := setup.Key()
+	if s.records[key] == nil {
+		s.records[key] = &record{setup: setup, group: group(setup)}
+		s.log = append(s.log, s.records[key])
+	}
+	return s.records[key]
+}
+
+func (s *search) total() (total stats.Count) {
+	for _, r := range s.log {
+		total.Runs += r.Runs
+		total.Failures += r.Failures
+	}
+	return total
+}
+
+// run runs a setup once. counted is false if the run showed nothing.
+func (s *search) run(setup experiment.Setup) (failed, counted bool) {
+	if s.stopped != nil || s.current.closed {
+		return false, false
+	}
+	o, err := s.lab.Run(setup)
+	s.spent += o.Elapsed
+	if !s.check(err) || !s.hunt.counts(o) {
+		return false, false
+	}
+	failed = o.Outcome == result.OutcomeFail
+	r := s.record(setup)
+	r.Add(failed)
+	r.last = o
+	if setup.Alone() && setup.Seed == 0 {
+		s.keepSeed(o, r == s.record(s.base))
+	}
+	return failed, true
+}
+
+// insist runs a setup until a run counts, or until none seems likely to.
+func (s *search) insist(setup experiment.Setup) (failed, counted bool) {
+	for range 12 {
+		if failed, counted = s.run(setup); counted {
+			break
+		}
+	}
+	return failed, counted
+}
+
+// topUp runs a setup until it has so many runs, and reports whether it has.
+func (s *search) topUp(setup experiment.Setup, runs int) bool {
+	for s.record(setup).Runs < runs {
+		if _, counted := s.insist(setup); !counted {
+			return false
+		}
+	}
+	return true
+}
+
+// direction says how a setup's failure rate compares with its control's.
+type direction int
+
+const (
+	alike direction = iota
+	more
+	less
+)
+
+// screen runs a setup once, and goes on for as long as it looks different from
+// its control. Records last, so a weak effect builds up over the rounds.
+func (s *search) screen(setup, control experiment.Setup) direction {
+	const (
+		worthAnotherRun = 1.5
+		worthConfirming = 12
+		maxRuns         = 25
+	)
+	r, c := s.record(setup), s.record(control)
+	for range maxRuns {
+		if _, counted := s.run(setup); !counted || !s.topUp(control, r.Runs) {
+			break
+		}
+		way, odds := more, stats.Odds(r.Count, c.Count)
+		if reverse := stats.Odds(c.Count, r.Count); reverse > odds {
+			way, odds = less, reverse
+		}
+		// The runs that fooled us once are still in the record.
+		if odds >= float64(worthConfirming*(1+4*r.refuted)) {
+			return way
+		}
+		if odds < worthAnotherRun {
+			break
+		}
+	}
+	return alike
+}
+
+// confirm reports whether f's failing arm fails more than its control, and
+// adds the runs to its proof if so. It uses new runs only, since the old ones
+// chose the arms.
+func (s *search) confirm(f *finding) bool {
+	const (
+		hopeless  = 0.02
+		maxRuns   = 600
+		maxQuiet  = 40 // runs of the failing arm without one failure
+		minPerArm = 3
+	)
+	s.lead = f
+	s.duels++
+	needed := 1 / stats.Share(ErrorRate, s.duels)
+	setups := [2]experiment.Setup{f.failing, f.control}
+	var arms [2]stats.Count
+	for range maxRuns {
+		arm := s.random.IntN(2)
+		failed, counted := s.insist(setups[arm])
+		if !counted {
+			break
+		}
+		arms[arm].Add(failed)
+		evidence := stats.Evidence(arms[0], arms[1])
+		if evidence >= needed && min(arms[0].Runs, arms[1].Runs) >= minPerArm {
+			f.proof = append(f.proof, row("confirming: "+f.failing.String(), arms[0]), row("control: "+f.control.String(), arms[1]))
+			return true
+		}
+		if evidence < hopeless || arms[0].Failures == 0 && arms[0].Runs >= maxQuiet {
+			break
+		}
+	}
+	if s.stopped == nil {
+		s.lead = nil
+		s.record(f.failing).refuted++
+		s.record(f.control).refuted++
+	}
+	return false
+}
+
+// settle makes f the answer if it is confirmed.
+func (s *search) settle(f *finding) bool {
+	if !s.confirm(f) {
+		return false
+	}
+	s.found = f
+	return true
+}

@@ -1,0 +1,170 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gotestq/gotestq/runner/internal/experiment"
+	"github.com/gotestq/gotestq/runner/internal/stats"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// tryOrders runs the test among all others: in the order that is known to have
+// failed, in that of the source, and in new ones.
+func (s *search) tryOrders(turn int) {
+	shuffles := []int64{0, s.newShuffle(), s.newShuffle(), s.newShuffle()}
+	if s.Known.Shuffle != 0 {
+		shuffles = slices.Insert(shuffles, 0, s.Known.Shuffle)
+	}
+	began := s.spent
+	for _, shuffle := range shuffles {
+		all := s.with(func(e *experiment.Setup) { e.Everyone, e.Shuffle = true, shuffle })
+		way := s.screen(all, s.base)
+		if way != alike && s.blame(all, way) {
+			return
+		}
+		if turn == 0 && s.spent-began > s.Budget/10 {
+			return // a slow package: let the cheap experiments have their first turn
+		}
+	}
+}
+
+func (s *search) newShuffle() int64 { return 1 + s.random.Int64N(999_999) }
+
+// blame finds the neighbours that make the difference between all and the test
+// alone, and reports whether it has confirmed them.
+func (s *search) blame(all experiment.Setup, way direction) bool {
+	n := &narrowing{search: s, all: all, way: way}
+	suspects := s.record(all).last.Before
+	if len(suspects) == 0 {
+		return false
+	}
+	s.lead = n.finding(suspects)
+	// Narrowing by noisy runs is dear, so first make sure that there is
+	// something to find. Those runs also show how noisy it is.
+	if n.noisy() && !s.confirm(s.lead) {
+		s.record(all).refuted++
+		return false
+	}
+	if f := n.finding(n.narrow(suspects)); s.stopped == nil && n.confirmEach(f) {
+		s.found = f
+	} else if s.stopped == nil {
+		s.lead = nil
+		s.record(all).refuted++
+	}
+	return s.found != nil
+}
+
+// narrowing is the search for the fewest neighbours that act as all do. They
+// keep their order, since package testing shuffles before it selects.
+type narrowing struct {
+	*search
+	all experiment.Setup
+	way direction
+}
+
+func (n *narrowing) among(tests []string) experiment.Setup {
+	if len(tests) == 0 {
+		return n.base
+	}
+	return n.with(func(e *experiment.Setup) { e.Among, e.Shuffle = tests, n.all.Shuffle })
+}
+
+func (n *narrowing) noisy() bool {
+	mixed := func(r *record) bool { return r.Failures > 0 && r.Passes() > 0 }
+	return mixed(n.record(n.all)) || mixed(n.record(n.base)) || n.record(n.all).refuted > 0
+}
+
+// narrow returns a set of suspects of which none can be spared.
+//
+// It looks for the shortest tail of the suspects that acts, keeps that tail's
+// first test, and goes on with the rest. Halves would not do: a test that
+// undoes the damage makes a half look innocent, but it cannot come after the
+// last polluter, so every tail that holds that polluter acts.
+func (n *narrowing) narrow(suspects []string) []string {
+	var kept []string
+	for len(suspects) > 0 && n.stopped == nil {
+		acting, idle := 0, len(suspects) // tails, by where they start
+		for idle-acting > 1 {
+			if middle := (acting + idle) / 2; n.acts(slices.Concat(kept, suspects[middle:])) {
+				acting = middle
+			} else {
+				idle = middle
+			}
+		}
+		n.lead = n.finding(slices.Concat(kept, suspects[acting:]))
+		kept, suspects = append(kept, suspects[acting]), suspects[acting+1:]
+		if n.acts(slices.Clone(kept)) {
+			break
+		}
+	}
+	// A run that passed by luck makes a bystander look needed.
+	for i := len(kept) - 1; i >= 0 && len(kept) > 1; i-- {
+		if fewer := without(kept, i); n.acts(fewer) {
+			kept = fewer
+		}
+	}
+	return kept
+}
+
+// acts runs the test among some tests until it clearly behaves as it does
+// among all, or as it does alone.
+func (n *narrowing) acts(tests []string) bool {
+	const maxRuns = 80
+	sure := 4.0 // one run, while nothing has disagreed
+	if n.noisy() {
+		sure = 200
+	}
+	setup := n.among(tests)
+	var count stats.Count
+	odds := 1.0
+	for count.Runs < maxRuns && odds < sure && odds > 1/sure {
+		failed, counted := n.insist(setup)
+		if !counted {
+			return false
+		}
+		count.Add(failed)
+		odds = count.Favours(n.reference(), n.record(n.base).Count)
+	}
+	return odds > 1
+}
+
+// reference is the record of the runs that had every suspect.
+func (n *narrowing) reference() stats.Count { return n.record(n.all).Count }
+
+// confirmEach confirms that every culprit matters, against the set without it.
+func (n *narrowing) confirmEach(f *finding) bool {
+	for i := range f.culprits {
+		whole, rest := n.among(f.culprits), n.among(without(f.culprits, i))
+		f.failing, f.control = whole, rest
+		if n.way == less {
+			f.failing, f.control = rest, whole
+		}
+		if !n.confirm(f) {
+			return false
+		}
+	}
+	if n.way == less {
+		f.failing = n.base
+	}
+	return true
+}
+
+func (n *narrowing) finding(tests []string) *finding {
+	all := n.all
+	if len(tests) < len(n.record(all).last.Before) {
+		all = n.among(tests)
+	}
+	if n.way == less {
+		return &finding{
+			cause: result.CauseNeeds, culprits: tests, failing: n.base, control: all,
+			summary: fmt.Sprintf("It fails unless it runs after %s.", list(tests)),
+		}
+	}
+	return &finding{
+		cause: result.CauseOrder, culprits: tests, failing: all, control: n.base,
+		summary: fmt.Sprintf("It fails when it runs after %s.", list(tests)),
+	}
+}
+
+func without(tests []string, i int) []string { return slices.Concat(tests[:i], tests[i+1:]) }

@@ -1,0 +1,128 @@
+// Package experiment holds the words for running one test under chosen
+// conditions: a Setup goes in and an Observation comes out.
+package experiment
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// Setup is the conditions of one run. The zero value is the test alone, once,
+// in fresh folders, with a seed of its own.
+type Setup struct {
+	// Among are the other tests that run in the same process, and Everyone
+	// stands for all of them.
+	Among    []string
+	Everyone bool
+	// Shuffle is the -shuffle seed, or 0 for the order of the source.
+	Shuffle int64
+
+	// Times is how often the test runs, if more than once. The run as a whole
+	// fails if any of them does. Sharing says what they have in common.
+	Times int
+	// Copies is how many processes run at once, if more than one. One of them
+	// is observed. Sharing says what they have in common.
+	Copies  int
+	Sharing Sharing
+
+	// Seed is GOTESTQ_SEED and the seed of math/rand, or 0 for a new one.
+	Seed int64
+	// Seeds are seeds that the test printed, as NAME=value or -flag=value.
+	Seeds []string
+
+	CPU   int    // GOMAXPROCS, or 0 for the machine's
+	Zone  string // TZ, or empty for the machine's
+	Race  bool
+	Load  bool // other work competes for the processors
+	Delay Delay
+}
+
+// Sharing is what the repeats or copies of a test have in common.
+type Sharing int
+
+// The kinds of sharing.
+const (
+	Nothing Sharing = iota
+	Folders         // home and temp
+	Process
+)
+
+// Delay is a pause before the statement at a line.
+type Delay struct {
+	// Site is FILE:LINE, with the file relative to the working folder.
+	Site  string
+	Pause time.Duration
+}
+
+// Alone reports whether no other test runs in the process.
+func (s Setup) Alone() bool { return !s.Everyone && len(s.Among) == 0 }
+
+// Key is equal for equal setups.
+func (s Setup) Key() string { return fmt.Sprintf("%v", s) }
+
+// String describes the setup in a few words.
+func (s Setup) String() string {
+	parts := []string{s.company()}
+	add := func(applies bool, format string, args ...any) {
+		if applies {
+			parts = append(parts, fmt.Sprintf(format, args...))
+		}
+	}
+	add(s.Shuffle != 0, "-shuffle=%d", s.Shuffle)
+	add(s.Seed != 0, "seed %d", s.Seed)
+	add(len(s.Seeds) > 0, "%s", strings.Join(s.Seeds, " "))
+	add(s.CPU != 0, "GOMAXPROCS=%d", s.CPU)
+	add(s.Zone != "", "TZ=%s", s.Zone)
+	add(s.Race, "-race")
+	add(s.Load, "under load")
+	add(s.Delay.Pause != 0, "%s late by %s", s.Delay.Site, s.Delay.Pause)
+	return strings.Join(parts, ", ")
+}
+
+func (s Setup) company() string {
+	shared := [...]string{Nothing: "in separate folders", Folders: "in one home and temp folder", Process: "in one process"}[s.Sharing]
+	switch {
+	case s.Copies > 1:
+		return fmt.Sprintf("%d copies at once %s", s.Copies, shared)
+	case s.Times > 1:
+		return fmt.Sprintf("%d times %s", s.Times, shared)
+	case s.Everyone:
+		return "with all tests"
+	case len(s.Among) > 3:
+		return fmt.Sprintf("with %d other tests", len(s.Among))
+	case len(s.Among) > 0:
+		return "with " + strings.Join(s.Among, " and ")
+	}
+	return "alone"
+}
+
+// Observation is how the test fared in one run.
+type Observation struct {
+	Outcome result.Outcome
+	// Headline is a failure in one line, Symptoms are its stable forms, and At
+	// is the line that reported it.
+	Headline string
+	Symptoms []string
+	At       result.Position
+	// Output is what a failed or skipped test printed.
+	Output string
+	// Races are the lines of a reported data race, as FILE:LINE.
+	Races []string
+	Raced bool
+	// Seed is the one that the run had, and Seeds are those that it printed.
+	Seed  int64
+	Seeds []string
+	// Before are the tests that ran before the test or beside it, in order.
+	Before []string
+	// Elapsed is what the run cost, with any building that it needed.
+	Elapsed time.Duration
+}
+
+// Unavailable is the error for a setup that cannot be had here, such as -race
+// without a C compiler. Its text says why.
+type Unavailable string
+
+func (u Unavailable) Error() string { return string(u) }
