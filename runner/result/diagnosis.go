@@ -10,6 +10,8 @@ type Conditions struct {
 	Seeds []string `json:"seeds,omitempty"`
 	// Symptoms are those of the failure.
 	Symptoms []string `json:"symptoms,omitempty"`
+	// Pause is the seconds by which a diagnosis delayed its culprit's line.
+	Pause float64 `json:"pause,omitempty"`
 }
 
 // Diagnosis names the cause of a test's failures.
@@ -20,6 +22,10 @@ type Diagnosis struct {
 	// Summary is the cause in a plain sentence.
 	Summary string `json:"summary"`
 	Repro   string `json:"repro"`
+	// Message is the failure under study in one line, if it showed.
+	Message string `json:"message,omitempty"`
+	// Notes are sentences on what was left out or left behind.
+	Notes []string `json:"notes,omitempty"`
 	// Where is the place to look first: the culprit's, else the test's.
 	Where    Position     `json:"where,omitzero"`
 	Evidence []Experiment `json:"evidence"`

@@ -13,6 +13,9 @@ func commands() []*command {
 		syncCommand,
 
 		// Finding causes.
+		stressCommand,
+		diagnoseCommand,
+		verifyCommand,
 
 		// Sharded runs.
 

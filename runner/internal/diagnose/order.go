@@ -155,15 +155,19 @@ func (n *narrowing) finding(tests []string) *finding {
 	if len(tests) < len(n.record(all).last.Before) {
 		all = n.among(tests)
 	}
+	when := "after"
+	if n.record(n.all).last.Parallel {
+		when = "after or beside"
+	}
 	if n.way == less {
 		return &finding{
 			cause: result.CauseNeeds, culprits: tests, failing: n.base, control: all,
-			summary: fmt.Sprintf("It fails unless it runs after %s.", list(tests)),
+			summary: fmt.Sprintf("It fails unless it runs %s %s.", when, list(tests)),
 		}
 	}
 	return &finding{
 		cause: result.CauseOrder, culprits: tests, failing: all, control: n.base,
-		summary: fmt.Sprintf("It fails when it runs after %s.", list(tests)),
+		summary: fmt.Sprintf("It fails when it runs %s %s.", when, list(tests)),
 	}
 }
 

@@ -4,6 +4,9 @@ package experiment
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,6 +20,8 @@ type Setup struct {
 	// stands for all of them.
 	Among    []string
 	Everyone bool
+	// Omit are left out of Everyone.
+	Omit []string
 	// Shuffle is the -shuffle seed, or 0 for the order of the source.
 	Shuffle int64
 
@@ -28,8 +33,9 @@ type Setup struct {
 	Copies  int
 	Sharing Sharing
 
-	// Seed is GOTESTQ_SEED and the seed of math/rand, or 0 for a new one.
-	Seed int64
+	// Seed is GOTESTQ_SEED, or 0 for a new one. With PinRand, math/rand has it too.
+	Seed    int64
+	PinRand bool
 	// Seeds are seeds that the test printed, as NAME=value or -flag=value.
 	Seeds []string
 
@@ -52,7 +58,7 @@ const (
 
 // Delay is a pause before the statement at a line.
 type Delay struct {
-	// Site is FILE:LINE, with the file relative to the working folder.
+	// Site is FILE:LINE, with the file as in a result.Position.
 	Site  string
 	Pause time.Duration
 }
@@ -102,8 +108,8 @@ func (s Setup) company() string {
 // Observation is how the test fared in one run.
 type Observation struct {
 	Outcome result.Outcome
-	// Headline is a failure in one line, Symptoms are its stable forms, and At
-	// is the line that reported it.
+	// Headline is a failure in one line, or why there is no result. Symptoms
+	// are its stable forms, and At is the line that reported it.
 	Headline string
 	Symptoms []string
 	At       result.Position
@@ -117,6 +123,14 @@ type Observation struct {
 	Seeds []string
 	// Before are the tests that ran before the test or beside it, in order.
 	Before []string
+	// Parallel is true if other tests could run beside it.
+	Parallel bool
+	// Absent is true for a subtest that its parent did not start.
+	Absent bool
+	// Crasher is another test that ended the process before this one had a result.
+	Crasher string
+	// Timeout is the limit that a hanging test ran into.
+	Timeout time.Duration
 	// Elapsed is what the run cost, with any building that it needed.
 	Elapsed time.Duration
 }
@@ -126,3 +140,21 @@ type Observation struct {
 type Unavailable string
 
 func (u Unavailable) Error() string { return string(u) }
+
+// SplitSite takes FILE:LINE apart. The line is 0 if site has none.
+func SplitSite(site string) (file string, line int) {
+	colon := strings.LastIndexByte(site, ':')
+	line, err := strconv.Atoi(site[colon+1:])
+	if colon < 0 || err != nil {
+		return site, 0
+	}
+	return site[:colon], line
+}
+
+var harmlessSeed = regexp.MustCompile(`^(?:[A-Z][A-Z0-9_]*_SEED|-rapid\.seed|-ginkgo\.seed)=-?\d+$`)
+
+// HarmlessSeeds keeps those of the stored seeds that are nothing else. They come
+// from a cache folder, and become a process's variables and flags.
+func HarmlessSeeds(seeds []string) []string {
+	return slices.DeleteFunc(slices.Clone(seeds), func(seed string) bool { return !harmlessSeed.MatchString(seed) })
+}

@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/runner"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+const defaultStressRuns = 100
+
+var stressCommand = &command{
+	name:     "stress",
+	operands: "PACKAGE [TEST] [flags] [go test's flags]",
+	summary:  "measure how often a test fails",
+	about: `Stress builds a package's tests once and runs them again and again, each time
+in a new process with empty home and temp folders. It prints the failure rate,
+and one log for each way of failing. It exits 1 if any run failed.
+
+TEST runs alone, or among the tests that -run selects. Of go test's flags, -p is
+the number of processes at once, -failfast stops at the first failure, and
+-shuffle=on gives each run another order. Without -timeout, a run that takes
+over a minute, or far longer than the others, is stopped with its stacks.
+
+Examples:
+  gotestq stress ./cart TestCheckout
+  gotestq stress --budget=5m --load -race ./cart
+  gotestq stress -run=. -shuffle=on ./cart TestCheckout
+  gotestq stress -p=8 --shared ./models TestDownload
+  gotestq stress --delay=cart/cart.go:41=100ms ./cart TestCheckout`,
+	goFlags: true,
+	define: func(flags *flag.FlagSet) action {
+		var opts runner.StressOptions
+		flags.IntVar(&opts.Runs, "runs", 0, "stop after `N` runs (default: 100, or no limit with --budget)")
+		flags.DurationVar(&opts.Budget, "budget", 0, "start no run after this `TIME`")
+		flags.BoolVar(&opts.Load, "load", false, "keep every processor busy meanwhile")
+		flags.BoolVar(&opts.Shared, "shared", false, "give all runs the same home and temp folder")
+		flags.Int64Var(&opts.Seed, "seed", 0, "give every run the seed `N` (default: each has its own)")
+		flags.BoolVar(&opts.PinRand, "pin-rand", false, "seed math/rand and math/rand/v2 from each run's seed")
+		flags.Func("delay", "pause before a statement, given as `FILE:LINE=TIME`", func(text string) error { return setDelay(&opts, text) })
+		asJSON := flags.Bool("json", false, "print the result as JSON")
+		return func(ctx context.Context, c *call) error {
+			if err := setStressLimits(&opts, flags); err != nil {
+				return err
+			}
+			return stress(ctx, c, opts, *asJSON || c.goArgs.Flag("json") == "true")
+		}
+	},
+}
+
+var delayForm = regexp.MustCompile(`^(.+:\d+)=([^=]+)$`)
+
+func setDelay(opts *runner.StressOptions, text string) error {
+	if opts.DelayAt != "" {
+		return errors.New("only one line can be delayed")
+	}
+	if m := delayForm.FindStringSubmatch(text); m != nil {
+		opts.DelayAt = m[1]
+		opts.Delay, _ = time.ParseDuration(m[2])
+	}
+	if opts.Delay <= 0 {
+		return errors.New("want a line and a time, such as cart.go:41=100ms")
+	}
+	return nil
+}
+
+func setStressLimits(opts *runner.StressOptions, flags *flag.FlagSet) (err error) {
+	flags.Visit(func(f *flag.Flag) {
+		switch {
+		case f.Name == "runs" && opts.Runs < 1:
+			err = usagef("--runs=%d: want 1 or more", opts.Runs)
+		case f.Name == "budget":
+			err = checkBudget(opts.Budget)
+		case f.Name == "seed" && opts.Seed == 0:
+			err = usagef("--seed=0: want any other number, or leave it out to give each run its own")
+		}
+	})
+	if opts.Runs == 0 && opts.Budget == 0 {
+		opts.Runs = defaultStressRuns
+	}
+	return err
+}
+
+func stress(ctx context.Context, c *call, opts runner.StressOptions, asJSON bool) (err error) {
+	if opts.Package, opts.Test, err = c.subject("stress", false); err != nil {
+		return err
+	}
+	file, err := quarantine.Load(c.goArgs.Dir(), "")
+	if err != nil {
+		return usagef("%v", err)
+	}
+	shown := startProgress(c.stderr)
+	opts.Root, opts.Progress = file.Root(), shown.set
+	measured, err := runner.Stress(ctx, c.goArgs, opts)
+	shown.stop()
+	if measured == nil {
+		return err
+	}
+	if asJSON {
+		err = errors.Join(err, printJSON(c.stdout, measured))
+	} else {
+		printStress(c.stdout, measured)
+	}
+	if err == nil && !stressPassed(measured) {
+		return exit(exitBlocked)
+	}
+	return err
+}
+
+// stressPassed lets some runs skip, as go test would, but not all of them, and
+// none go without a result.
+func stressPassed(s *result.Stress) bool {
+	lost := slices.ContainsFunc(s.Groups, func(g result.StressGroup) bool { return g.Outcome == result.OutcomeNone })
+	return s.Runs > 0 && s.Failures == 0 && !lost
+}
+
+func printStress(w io.Writer, s *result.Stress) {
+	for _, g := range s.Groups {
+		ending := map[result.Outcome]string{result.OutcomeFail: "failed", result.OutcomeSkip: "skipped", result.OutcomeNone: "had no result"}[g.Outcome]
+		fmt.Fprintf(w, "%s %s: %s\n", counted(g.Count, "run"), ending, printable(g.Message))
+		printIndented(w, "  | ", g.Output)
+		if g.Timeout > 0 {
+			fmt.Fprintf(w, "  stopped after %gs; if it is only slow, give a longer -timeout\n", g.Timeout)
+		}
+		if g.Repro != "" {
+			fmt.Fprintf(w, "  repeat: %s\n", printable(g.Repro))
+		}
+		fmt.Fprintln(w)
+	}
+	verdict, name := "FAIL", printable(s.String())
+	if stressPassed(s) {
+		verdict = "ok"
+	}
+	if s.Runs == 0 {
+		fmt.Fprintf(w, "%s: no run of %s passed or failed, so there is no rate\n", verdict, name)
+		return
+	}
+	fmt.Fprintf(w, "%s: %s failed %d of %s in %.1fs, %d at a time\n", verdict, name, s.Failures, counted(s.Runs, "run"), s.Elapsed, s.Copies)
+	fmt.Fprintf(w, "failure rate %s (95%% interval: %s to %s)\n", percent(float64(s.Failures)/float64(s.Runs)), percent(s.Low), percent(s.High))
+}

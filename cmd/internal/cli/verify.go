@@ -1,0 +1,189 @@
+package cli
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/runner"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+var verifyCommand = &command{
+	name:     "verify",
+	operands: "[PATTERN] [flags] [go test's flags]",
+	summary:  "show that quarantined tests are fixed, and release them",
+	about: `Verify runs the listed tests, or those that PATTERN picks, until their failure
+rate is ruled out at 95%. That takes 59 clean runs for a rate of 5%, and more
+for a test that the history shows to fail more rarely. Each test runs among its
+neighbours with the flags that it last failed with, in other orders, alone, and
+under the cause that diagnose found.
+
+One failure, skip or missing result keeps a test listed. Verify exits 1 if any
+test is not cleared, and changes the file only with --release.
+
+Examples:
+  gotestq verify
+  gotestq verify cart.TestCheckout --release
+  gotestq verify ./store --runs=500 --budget=1h -race`,
+	goFlags: true,
+	define: func(flags *flag.FlagSet) action {
+		var opts runner.VerifyOptions
+		release := flags.Bool("release", false, "remove the entries of the tests that are cleared")
+		flags.IntVar(&opts.Runs, "runs", 0, "ask for `N` clean runs; fewer than the failure rate calls for clear nothing")
+		flags.DurationVar(&opts.Budget, "budget", 10*time.Minute, "stop after this `TIME`")
+		store := defineStoreFlags(flags)
+		return func(ctx context.Context, c *call) error { return verify(ctx, c, store, opts, *release) }
+	},
+}
+
+func verify(ctx context.Context, c *call, store *storeFlags, opts runner.VerifyOptions, release bool) error {
+	if opts.Runs < 0 {
+		return usagef("--runs=%d: want 1 or more", opts.Runs)
+	}
+	if err := checkBudget(opts.Budget); err != nil {
+		return err
+	}
+	file, history, err := store.open(c.goArgs.Dir())
+	if err != nil {
+		return err
+	}
+	policy := quarantine.Policy{Platform: c.goArgs.Platform(), Now: c.now}
+	standings, err := c.pickStandings(file, history, policy)
+	if err != nil {
+		return err
+	}
+	if len(standings) == 0 {
+		fmt.Fprintln(c.stdout, "No test is quarantined, so there is nothing to verify.")
+		return nil
+	}
+
+	shown := startProgress(c.stderr)
+	opts.Root, opts.Skip, opts.Progress = file.Root(), file.Skipped(policy), shown.set
+	opts.Suspects = suspects(file, c.goArgs.Dir(), standings, policy.Platform)
+	clearances, err := runner.Verify(ctx, c.goArgs, opts)
+	shown.stop()
+	if clearances == nil {
+		return err
+	}
+	// An entry goes by its name, so one for another platform would go with it.
+	clearances = withPlatforms(clearances, standings, policy.Platform)
+	var cleared []result.TestID
+	for _, clearance := range clearances {
+		printClearance(c.stdout, clearance)
+		if clearance.Cleared {
+			cleared = append(cleared, clearance.TestID)
+		}
+	}
+	if err != nil {
+		return err // whoever interrupts does not expect the file to change
+	}
+	return concludeVerify(c.stdout, file, cleared, len(clearances), release)
+}
+
+func (c *call) pickStandings(file *quarantine.File, history *quarantine.History, policy quarantine.Policy) ([]quarantine.Standing, error) {
+	if len(c.operands) > 1 {
+		return nil, usagef("verify takes one pattern at most, as in: gotestq verify cart.TestCheckout")
+	}
+	all, warnings := file.Standings(policy, history)
+	c.warnAll(warnings)
+	pattern := strings.Join(c.operands, "")
+	picked, err := matchStandings(all, pattern)
+	if err == nil && len(picked) == 0 && pattern != "" && pattern != "./..." {
+		return nil, usagef("no entry of %s matches %q; \"gotestq status\" shows what is listed", file.Name(), pattern)
+	}
+	// Entries of one name stand or fall together, so all of them count.
+	return slices.DeleteFunc(all, func(s quarantine.Standing) bool {
+		return !slices.ContainsFunc(picked, func(p quarantine.Standing) bool { return p.TestID == s.TestID })
+	}), err
+}
+
+// suspects returns one for each name that is listed for this platform.
+func suspects(file *quarantine.File, dir string, standings []quarantine.Standing, platform string) (all []result.Suspect) {
+	var packages []string
+	for _, s := range standings {
+		here := len(s.Platforms) == 0 || len(otherPlatforms(s, platform)) < len(s.Platforms)
+		if here && !slices.ContainsFunc(all, func(other result.Suspect) bool { return other.TestID == s.TestID }) {
+			all = append(all, result.Suspect{TestID: s.TestID, Runs: s.Runs, Failures: s.Failures, Conditions: s.Conditions, Diagnosis: s.Diagnosis})
+			packages = append(packages, s.Package)
+		}
+	}
+	for module, paths := range file.ByModule(dir, packages) {
+		for i := range all {
+			if slices.Contains(paths, all[i].Package) {
+				all[i].Dir, _ = filepath.Abs(module)
+			}
+		}
+	}
+	return all
+}
+
+func otherPlatforms(s quarantine.Standing, platform string) []string {
+	return slices.DeleteFunc(slices.Clone(s.Platforms), func(listed string) bool { return strings.HasPrefix(platform+"/", listed+"/") })
+}
+
+// withPlatforms holds back the tests that are listed for other platforms, about
+// which runs on this one say nothing.
+func withPlatforms(clearances []result.Clearance, standings []quarantine.Standing, platform string) []result.Clearance {
+	for _, s := range standings {
+		others := strings.Join(otherPlatforms(s, platform), " and ")
+		switch i := slices.IndexFunc(clearances, func(c result.Clearance) bool { return c.TestID == s.TestID }); {
+		case others == "":
+		case i < 0:
+			reason := fmt.Sprintf("it is listed for %s, and this is %s; verify it there", others, platform)
+			clearances = append(clearances, result.Clearance{TestID: s.TestID, RuledOut: 1, Reason: reason})
+		case clearances[i].Cleared:
+			clearances[i].Cleared = false
+			clearances[i].Reason = fmt.Sprintf("it is clear on %s, but also listed for %s; take this platform out of its entry, and verify it there", platform, others)
+		}
+	}
+	return clearances
+}
+
+func printClearance(w io.Writer, c result.Clearance) {
+	const indent = "         "
+	label := "KEPT"
+	if c.Cleared {
+		label = "CLEARED"
+	}
+	fmt.Fprintf(w, "%-8s %s\n", label, printable(c.String()))
+	for paragraph := range strings.Lines(c.Reason + "\n" + c.Message) {
+		printIndented(w, indent, strings.Join(fold(paragraph, 70), "\n"))
+	}
+	if c.RuledOut < 1 {
+		fmt.Fprintf(w, "%sa failure rate of %s or more is ruled out at 95%%", indent, percent(c.RuledOut))
+		if c.RuledOut > c.Rate {
+			fmt.Fprintf(w, "; the aim is %s", percent(c.Rate))
+		}
+		fmt.Fprintln(w)
+	}
+	if c.Repro != "" {
+		fmt.Fprintf(w, "%srepeat: %s\n", indent, printable(c.Repro))
+	}
+	fmt.Fprintln(w)
+}
+
+func concludeVerify(w io.Writer, file *quarantine.File, cleared []result.TestID, all int, release bool) error {
+	next := ""
+	switch {
+	case len(cleared) > 0 && release:
+		if err := file.Remove(cleared...); err != nil {
+			return err
+		}
+		next = " and removed from " + file.Name()
+	case len(cleared) > 0:
+		next = "; --release removes cleared tests from " + file.Name()
+	}
+	verdict, status := "ok", 0
+	if len(cleared) < all {
+		verdict, status = "FAIL", exitBlocked
+	}
+	fmt.Fprintf(w, "%s: %d of %s cleared%s\n", verdict, len(cleared), counted(all, "test"), next)
+	return exit(status)
+}

@@ -1,0 +1,160 @@
+package lab
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gotestq/gotestq/runner/internal/experiment"
+	"github.com/gotestq/gotestq/runner/internal/goargs"
+	"github.com/gotestq/gotestq/runner/internal/gotool"
+	"github.com/gotestq/gotestq/runner/internal/overlay"
+	"github.com/gotestq/gotestq/runner/internal/suite"
+)
+
+// build is the part of a setup that needs a binary of its own.
+type build struct{ race, pinRand, pauses bool }
+
+type built struct {
+	binary *suite.Binary
+	sites  []string
+	err    error
+}
+
+// Build makes the binary for a setup, if there is none yet. If the package does
+// not build, the error is a *gotool.Refusal with the compiler's words.
+func (l *Lab) Build(ctx context.Context, setup experiment.Setup) error {
+	return l.binary(ctx, setup).err
+}
+
+func (l *Lab) binary(ctx context.Context, setup experiment.Setup) built {
+	key := build{setup.Race, setup.PinRand, setup.Delay.Pause > 0}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	b, done := l.builds[key]
+	if done {
+		return b
+	}
+	s := l.suiteFor(setup, 0)
+	if s.Line.Covers() { // the cover tool would not see the overlay
+		s.Line = Unset(s.Line, "cover", "covermode", "coverpkg", "coverprofile").With("cover", "false")
+	}
+	if b.sites, b.err = l.layOver(ctx, s, key); b.err == nil {
+		b.binary, b.err = s.Link(ctx, s.Package.ImportPath)
+	}
+	if ctx.Err() == nil {
+		l.builds[key] = b
+	}
+	return b
+}
+
+// layOver changes s so that it builds with the overlay that key asks for.
+func (l *Lab) layOver(ctx context.Context, s *suite.Suite, key build) (sites []string, err error) {
+	if !key.pinRand && !key.pauses {
+		return nil, nil
+	}
+	folder, err := s.Scratch.Folder()
+	if err != nil {
+		return nil, err
+	}
+	set, err := overlay.New(folder, s.Line.Value("overlay"), s.Go.Dir)
+	if err != nil {
+		return nil, err
+	}
+	if key.pauses {
+		sources, err := l.sources(ctx, s)
+		if err != nil {
+			return nil, err
+		}
+		if sites, err = set.AddPauses(sources, l.AlsoPause); err != nil {
+			return nil, err
+		}
+	}
+	if key.pinRand {
+		if err := pinRand(s, set); err != nil {
+			return nil, err
+		}
+	}
+	file, err := set.Write()
+	s.Line = s.Line.With("overlay", file)
+	return sites, err
+}
+
+func pinRand(s *suite.Suite, set *overlay.Set) error {
+	pinned, err := set.PinRand(
+		overlay.Toolchain{GOROOT: s.Go.Env.GOROOT, GOMODCACHE: s.Go.Env.GOMODCACHE},
+		[]overlay.Package{{Dir: s.Package.Dir, Name: s.Package.Name, HasTests: true}},
+	)
+	if pinned.Go != "" {
+		s.Go.Path, s.Go.Extra = pinned.Go, slices.Concat(s.Go.Extra, pinned.Env)
+	}
+	if pinned.LDFlag != "" {
+		s.Line = s.Line.With("ldflags", strings.TrimSpace(s.Line.Value("ldflags")+" "+pinned.LDFlag))
+	}
+	return err
+}
+
+// sources lists the package's files, and those of the packages in the user's
+// own modules that its tests import.
+func (l *Lab) sources(ctx context.Context, s *suite.Suite) ([]overlay.Source, error) {
+	args := slices.Concat([]string{"list", "-e", "-deps", "-test", "-json=Dir,GoFiles,Module"}, s.Line.Pick(goargs.Listing), s.Target())
+	out, err := s.Go.Output(ctx, args...)
+	if err != nil {
+		return nil, err
+	}
+	var sources []overlay.Source
+	seen := map[string]bool{s.Package.Dir: true}
+	add := func(dir string, names []string) {
+		for _, name := range names {
+			path := filepath.Join(dir, name)
+			sources = append(sources, overlay.Source{Path: path, Name: l.FileName(path)})
+		}
+	}
+	add(s.Package.Dir, slices.Concat(s.Package.TestFiles(), s.Package.GoFiles))
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		var p gotool.Package
+		if err := decoder.Decode(&p); err != nil {
+			return nil, err
+		}
+		if p.Module != nil && p.Module.Main && !seen[p.Dir] {
+			seen[p.Dir] = true
+			add(p.Dir, p.GoFiles)
+		}
+	}
+	return sources, nil
+}
+
+// FileName names a file as a result.Position does.
+func (l *Lab) FileName(path string) string {
+	if rel, err := filepath.Rel(l.Root, path); err == nil && filepath.IsLocal(rel) {
+		path = rel
+	}
+	return filepath.ToSlash(path)
+}
+
+// CanPause reports whether the binary for a setup has a pause at its site.
+func (l *Lab) CanPause(ctx context.Context, setup experiment.Setup) bool {
+	return slices.Contains(l.binary(ctx, setup).sites, setup.Delay.Site)
+}
+
+// Unset removes flags from a line, also where they came from GOFLAGS.
+func Unset(line goargs.Line, names ...string) goargs.Line {
+	line.Defaults = slices.DeleteFunc(slices.Clone(line.Defaults), func(f goargs.Flag) bool { return slices.Contains(names, f.Name) })
+	return line.Without(names...)
+}
+
+// Unavailable turns go's refusal of a special build into the reason why what
+// needs that build cannot be tried. Other errors stay as they are.
+func Unavailable(what string, err error) error {
+	refusal, ok := errors.AsType[*gotool.Refusal](err)
+	if !ok {
+		return err
+	}
+	lines := strings.Split(refusal.Error(), "\n")
+	i := slices.IndexFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "#") })
+	return experiment.Unavailable(what + " could not be tried: " + lines[max(0, i)])
+}

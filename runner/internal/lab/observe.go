@@ -1,0 +1,186 @@
+package lab
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+
+	"github.com/gotestq/gotestq/runner/internal/experiment"
+	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// observe returns the first of the processes in which the test did not pass,
+// or else the last.
+func (l *Lab) observe(test string, setup experiment.Setup, ended []process) (o experiment.Observation) {
+	for _, p := range ended {
+		o = read(p, test, setup.Alone())
+		if o.Raced {
+			o.Races = l.raceLines(o.Output)
+		}
+		// Ginkgo refuses -count, which is no failure of a second run.
+		if setup.Sharing == experiment.Process && o.Outcome == result.OutcomeFail && strings.Contains(o.Output, "Ginkgo") {
+			o.Outcome = result.OutcomeNone
+		}
+		if o.Outcome != result.OutcomePass {
+			break
+		}
+	}
+	return o
+}
+
+func read(p process, test string, alone bool) experiment.Observation {
+	o := experiment.Observation{Outcome: result.OutcomeNone, Seed: p.seed, Seeds: p.Seeds}
+	o.Before, o.Parallel = before(p.Cases, test)
+	own := p.Find(test)
+	whole := test == "" || test == result.TestMain
+	// What goes wrong after the only test has passed is that test's doing.
+	blamed := whole || alone && own != nil
+	switch {
+	case test != result.TestMain && addFailures(&o, p, test):
+	case p.Outside != nil && blamed:
+		addFailure(&o, p, p.Outside, "")
+	case whole && p.Clean && (test != "" || slices.ContainsFunc(p.Cases, passed)):
+		o.Outcome = result.OutcomePass
+	case own != nil && own.Outcome != result.OutcomeNone:
+		o.Outcome = own.Outcome
+		if own.Outcome == result.OutcomeSkip {
+			o.Headline = strings.TrimSuffix("it skips: "+lastLine(own.Detail), ": ")
+		}
+	default:
+		explain(&o, p, test)
+	}
+	return o
+}
+
+func passed(c trial.Case) bool { return c.Outcome == result.OutcomePass }
+
+// addFailures adds the failures of a test and its subtests, if it has any.
+func addFailures(o *experiment.Observation, p process, test string) bool {
+	for _, leaf := range trial.Leaves(p.Cases) {
+		switch {
+		case test == "":
+			addFailure(o, p, leaf.Detail, leaf.Name+": ")
+		case trial.Within(leaf.Name, test):
+			addFailure(o, p, leaf.Detail, "")
+		}
+	}
+	return o.Outcome == result.OutcomeFail
+}
+
+func addFailure(o *experiment.Observation, p process, d *trial.Detail, label string) {
+	if o.Outcome != result.OutcomeFail {
+		o.Outcome, o.Headline, o.At, o.Output = result.OutcomeFail, label+d.Headline, d.At, d.Output
+		o.Seeds = slices.Concat(o.Seeds, d.Seeds)
+	}
+	for _, symptom := range d.Symptoms {
+		if !slices.Contains(o.Symptoms, label+symptom) {
+			o.Symptoms = append(o.Symptoms, label+symptom)
+		}
+	}
+	if d.Race && !o.Raced {
+		o.Raced, o.Output = true, d.Output
+	}
+	if d.Hung {
+		o.Timeout = p.timeout
+	}
+}
+
+// explain says why a test has no result.
+func explain(o *experiment.Observation, p process, test string) {
+	leaves := trial.Leaves(p.Cases)
+	fatal := slices.IndexFunc(leaves, func(c *trial.Case) bool { return c.Detail.Fatal })
+	switch parent := p.Find(trial.Top(test)); {
+	case fatal >= 0:
+		c := leaves[fatal]
+		o.Headline, o.Output = c.Name+" ended the process: "+c.Detail.Headline, c.Detail.Output
+		if !trial.Within(test, c.Name) {
+			o.Crasher = c.Name
+		}
+	case p.Outside != nil:
+		o.Headline, o.Output = "the process failed outside its tests: "+p.Outside.Headline, p.Outside.Output
+	case parent != nil && parent.Outcome == result.OutcomeSkip:
+		o.Outcome, o.Headline = result.OutcomeSkip, strings.TrimSuffix(parent.Name+" skips: "+lastLine(parent.Detail), ": ")
+	case parent != nil && passed(*parent) && p.Find(test) == nil:
+		o.Absent, o.Headline = true, parent.Name+" started no subtest of that name"
+		var names []string
+		for _, c := range p.Cases {
+			if trial.Parent(c.Name) != "" && trial.Within(c.Name, parent.Name) {
+				names = append(names, c.Name)
+			}
+		}
+		o.Headline += Suggest(test, names)
+	case len(leaves) > 0:
+		o.Headline = leaves[0].Name + " failed: " + leaves[0].Detail.Headline
+	case test == "":
+		o.Headline = "no test ran to a pass or a failure"
+	default:
+		o.Headline = "the process ended without a result for it"
+	}
+}
+
+// Suggest returns a clause that offers the name nearest to a mistyped one.
+func Suggest(typed string, names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	distance := func(name string) int { return levenshtein.Distance(strings.ToLower(typed), strings.ToLower(name), nil) }
+	nearest := slices.MinFunc(names, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	return fmt.Sprintf("; the nearest name is %s", nearest)
+}
+
+func lastLine(d *trial.Detail) string {
+	if d == nil {
+		return ""
+	}
+	text := strings.TrimSpace(d.Output)
+	return strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
+}
+
+// before returns what could have touched a test: the top-level tests that
+// started before it and, for a subtest, the earlier siblings at each level. A
+// parallel test waits until its later siblings have started too.
+func before(cases []trial.Case, test string) (names []string, parallel bool) {
+	onPath := map[string]bool{}
+	for name := test; name != ""; name = trial.Parent(name) {
+		onPath[name] = true
+	}
+	closed := map[string]bool{} // parents whose child on the path is over
+	for _, c := range cases {
+		switch parent := trial.Parent(c.Name); {
+		case onPath[c.Name]:
+			closed[parent], parallel = !c.Parallel, parallel || c.Parallel
+		case parent != test && (parent == "" || onPath[parent]) && !closed[parent]:
+			names = append(names, c.Name)
+		}
+	}
+	return names, parallel
+}
+
+var (
+	raceAccess = regexp.MustCompile(`(?mi)^\s*(?:previous )?(?:atomic )?(?:read|write) at 0x.*\n((?:.*\S.*\n)+)`)
+	frameFile  = regexp.MustCompile(`(?m)^\s+(\S.*\.go):(\d+)`)
+)
+
+// raceLines returns the user's innermost line in each of a race's two accesses.
+func (l *Lab) raceLines(report string) (lines []string) {
+	for _, access := range raceAccess.FindAllStringSubmatch(report, 2) {
+		for _, frame := range frameFile.FindAllStringSubmatch(access[1], -1) {
+			path := filepath.FromSlash(frame[1])
+			if l.Source.Holds(frame[1]) { // also under -trimpath
+				path = filepath.Join(l.Package.Dir, filepath.Base(path))
+			}
+			if name := l.FileName(path); filepath.IsAbs(path) && name != filepath.ToSlash(path) {
+				lines = append(lines, name+":"+frame[2])
+				break
+			}
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}

@@ -1,0 +1,262 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gotestq/gotestq/runner/internal/clearance"
+	"github.com/gotestq/gotestq/runner/internal/experiment"
+	"github.com/gotestq/gotestq/runner/internal/gotool"
+	"github.com/gotestq/gotestq/runner/internal/lab"
+	"github.com/gotestq/gotestq/runner/internal/stats"
+	"github.com/gotestq/gotestq/runner/internal/suite"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// VerifyOptions say which tests Verify runs.
+type VerifyOptions struct {
+	Suspects []result.Suspect
+	// Root is the folder that positions are relative to.
+	Root string
+	// Runs, if not 0, replaces the number of runs that each test's failure rate
+	// calls for. Fewer than that clear no test.
+	Runs   int
+	Budget time.Duration
+	// Skip are tests that run only for as long as they are being verified.
+	Skip []result.TestID
+	// Progress, if not nil, is told how far things are.
+	Progress func(line string)
+}
+
+// Verify runs each suspect until its failure rate is ruled out at 95%, or until
+// it does anything but pass. It returns a Clearance for each, in their order,
+// even along with the error of a ctx that ended it.
+func Verify(ctx context.Context, args Args, opts VerifyOptions) ([]result.Clearance, error) {
+	w := args.workspace(opts.Root, lab.NewSeed())
+	defer w.Scratch.Remove()
+	w.Line = args.line // -shuffle=on stays as typed: there will be many orders
+	timed, stop := context.WithTimeout(ctx, opts.Budget)
+	defer stop()
+
+	hearings, benches := seat(w, opts)
+	// In the first sitting each bench has its share of the time, so that a slow
+	// package does not keep the quick ones from being cleared.
+	for sitting := range 2 {
+		for i, b := range benches {
+			deadline, _ := timed.Deadline()
+			if sitting == 0 {
+				deadline = time.Now().Add(time.Until(deadline) / time.Duration(len(benches)-i))
+			}
+			if err := b.sit(timed, deadline); err != nil && timed.Err() == nil {
+				return nil, err
+			}
+		}
+	}
+	clearances := make([]result.Clearance, len(hearings))
+	for i, h := range hearings {
+		clearances[i] = h.clearance(ctx.Err() != nil)
+	}
+	return clearances, ctx.Err()
+}
+
+// bench is the suspects that share a package and flags, and so their processes.
+type bench struct {
+	opts      *VerifyOptions
+	workspace *suite.Workspace
+	hearings  []*hearing
+
+	opened   bool
+	lab      *lab.Lab
+	ledger   clearance.Ledger
+	crashers []string
+}
+
+// hearing is one suspect's part in a verification.
+type hearing struct {
+	result.Suspect
+	bench  *bench
+	failed experiment.Setup
+	// score is nil until the suspect can be run. obstacle says why it cannot.
+	score    *clearance.Case
+	obstacle string
+}
+
+func seat(w *suite.Workspace, opts VerifyOptions) (hearings []*hearing, benches []*bench) {
+	byKey := map[string]*bench{}
+	for _, suspect := range opts.Suspects {
+		flags := suspect.Conditions.Flags
+		if len(flags) == 0 && suspect.Diagnosis != nil {
+			flags = suspect.Diagnosis.Conditions.Flags
+		}
+		line, failed := takeFailure(withRecorded(w.Line, flags), suspect.Conditions)
+		key := fmt.Sprint(suspect.Package, slices.Sorted(slices.Values(line.Conditions())))
+		if byKey[key] == nil {
+			own, tool := *w, *w.Go
+			own.Line, own.Go, tool.Dir = line, &tool, cmp.Or(suspect.Dir, tool.Dir)
+			byKey[key] = &bench{opts: &opts, workspace: &own}
+			benches = append(benches, byKey[key])
+		}
+		h := &hearing{Suspect: suspect, bench: byKey[key], failed: failed}
+		hearings, h.bench.hearings = append(hearings, h), append(h.bench.hearings, h)
+	}
+	return hearings, benches
+}
+
+// sit runs tests until all are settled, or until the deadline has passed.
+func (b *bench) sit(ctx context.Context, deadline time.Time) error {
+	if !b.opened {
+		b.opened = true
+		if err := b.open(ctx); err != nil {
+			return err
+		}
+	}
+	for time.Now().Before(deadline) {
+		arm, cases := b.ledger.Next()
+		if len(cases) == 0 {
+			break
+		}
+		if err := b.hear(ctx, arm, cases); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// open builds the package and plans the runs. What the user has to correct is
+// an obstacle for the tests that it concerns, and no reason to stop.
+func (b *bench) open(ctx context.Context) error {
+	first := b.hearings[0]
+	teller(b.opts.Progress).tell("building %s", first.Package)
+	s, shared := openSubject(ctx, b.workspace, first.Package)
+	if shared == nil {
+		b.lab = lab.New(s, max(time.Minute, b.opts.Budget/4), 20*time.Second)
+		shared = buildSubject(ctx, b.lab, "", experiment.Setup{Race: first.failed.Race})
+	}
+	for _, h := range b.hearings {
+		err := shared
+		if err == nil {
+			err = h.plan(ctx)
+		}
+		if isObstacle(err) {
+			h.obstacle = err.Error()
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isObstacle(err error) bool {
+	_, usage := errors.AsType[*UsageError](err)
+	_, refusal := errors.AsType[*gotool.Refusal](err)
+	return usage || refusal
+}
+
+func (h *hearing) plan(ctx context.Context) (err error) {
+	b := h.bench
+	if err := checkTest(b.lab.Suite, h.Test); err != nil {
+		return err
+	}
+	past := clearance.Past{Test: h.Test, Failed: h.failed, Diagnosis: h.Diagnosis}
+	if d := h.Diagnosis; d != nil && d.Cause == result.CauseTiming && len(d.Culprits) > 0 {
+		if past.Sites, err = b.lab.Sites(ctx, h.Test, past.Alone()); err != nil {
+			return err
+		}
+	}
+	h.score = clearance.NewCase(h.Test, clearance.Plan(past, cmp.Or(b.opts.Runs, clearance.RunsFor(h.rate()))))
+	b.ledger = append(b.ledger, h.score)
+	return nil
+}
+
+func (h *hearing) rate() float64 {
+	return clearance.Rate(stats.Count{Runs: h.Runs, Failures: h.Failures})
+}
+
+// hear runs one process of an arm.
+func (b *bench) hear(ctx context.Context, arm clearance.Arm, cases []*clearance.Case) error {
+	var tests []string
+	for _, c := range cases {
+		tests = append(tests, c.Test)
+	}
+	setup := arm.Setup
+	if arm.Reshuffle {
+		setup.Shuffle = lab.NewSeed()
+	}
+	if setup.Everyone {
+		setup.Omit = apartFrom(slices.Concat(namesIn(b.lab.Package.ImportPath, b.opts.Skip), b.crashers), tests)
+	}
+	b.tell(setup)
+	observations, err := b.lab.RunAll(ctx, tests, setup)
+	if err != nil && !isObstacle(err) {
+		return err
+	}
+	known := len(b.crashers)
+	for i, o := range observations {
+		if err != nil {
+			o = experiment.Observation{Outcome: result.OutcomeNone, Headline: err.Error()}
+		}
+		if o.Crasher == "" || !setup.Everyone || slices.Contains(b.crashers[:known], o.Crasher) {
+			cases[i].Record(arm, setup, o)
+		} else if !slices.Contains(b.crashers, o.Crasher) {
+			b.crashers = append(b.crashers, o.Crasher) // the next process goes without it
+		}
+	}
+	return nil
+}
+
+func (b *bench) tell(setup experiment.Setup) {
+	var clean, planned int
+	for _, c := range b.ledger {
+		if c.Setback == nil {
+			done, all := c.Runs()
+			clean, planned = clean+done, planned+all
+		}
+	}
+	teller(b.opts.Progress).tell("%s: %d of %d clean runs; now %s", b.lab.Package.ImportPath, clean, planned, setup)
+}
+
+func (h *hearing) clearance(interrupted bool) result.Clearance {
+	c := result.Clearance{TestID: h.TestID, Rate: h.rate(), RuledOut: 1, Reason: h.obstacle}
+	unfinished := "the time ran out; raise --budget"
+	if interrupted {
+		unfinished = "it was interrupted"
+	}
+	if h.score == nil {
+		c.Reason = cmp.Or(c.Reason, unfinished)
+		return c
+	}
+	clean, planned := h.score.Runs()
+	c.Runs, c.RuledOut = clean, stats.RuledOut(min(h.score.Clean[0], h.score.Arms[0].Runs))
+	switch o := h.score.Setback; {
+	case o != nil && o.Outcome == result.OutcomeFail:
+		c.RuledOut, c.Message, c.Repro = 1, o.Headline, h.repro(o)
+		c.Reason = fmt.Sprintf("it failed %s, after %d clean runs", h.score.Under, clean)
+	case o != nil:
+		c.Reason, c.Message = fmt.Sprintf("it had no pass %s", h.score.Under), o.Headline
+	case h.score.Open():
+		c.Reason = fmt.Sprintf("%d of %d runs passed, and then %s", clean, planned, unfinished)
+	case h.score.Arms[0].Runs < clearance.RunsFor(c.Rate):
+		c.Reason = fmt.Sprintf("every run passed, but it takes --runs=%d or more", clearance.RunsFor(c.Rate))
+	default:
+		c.Cleared = true
+		c.Reason = fmt.Sprintf("%d clean runs: %s", clean, strings.Join(h.score.Conditions(), "; "))
+		if len(h.bench.crashers) > 0 {
+			c.Message = "left out, because they end the process: " + strings.Join(h.bench.crashers, ", ")
+		}
+	}
+	return c
+}
+
+func (h *hearing) repro(o *experiment.Observation) string {
+	setup := h.score.Under
+	if setup.Seeds = o.Seeds; h.bench.lab.TakesSeed() {
+		setup.Seed = o.Seed
+	}
+	clean, _ := h.score.Runs()
+	return h.bench.lab.Repro(h.Test, setup, max(20, runsToRepeat(stats.Count{Runs: clean + 1, Failures: 1})), o.Timeout)
+}
