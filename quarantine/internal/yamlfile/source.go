@@ -11,7 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// MaxSize is the largest file that is read: room for about 10,000 entries.
+// MaxSize is the largest file that is read: room for over 10,000 entries.
 const MaxSize = 4 << 20
 
 const byteOrderMark = "\ufeff"

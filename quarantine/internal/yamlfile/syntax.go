@@ -19,10 +19,11 @@ const (
 
 // tree returns the top node of the file's one document, or nil if it is empty.
 func (s *source) tree() (*yaml.Node, error) {
-	documents, err := parseAll(s.text)
+	input := &lineReader{rest: s.text}
+	documents, err := parseAll(input)
 	switch {
 	case err != nil:
-		return nil, s.explain(err)
+		return nil, s.explain(err, len(s.text)-len(input.rest))
 	case len(documents) == 0:
 		return nil, nil
 	case len(documents) > 1:
@@ -32,8 +33,24 @@ func (s *source) tree() (*yaml.Node, error) {
 	return documents[0], err
 }
 
-func parseAll(text string) (documents []*yaml.Node, err error) {
-	decoder := yaml.NewDecoder(strings.NewReader(text))
+// lineReader gives out a line at a time, so that what is left tells how far
+// the YAML reader got.
+type lineReader struct{ rest string }
+
+func (r *lineReader) Read(p []byte) (int, error) {
+	if r.rest == "" {
+		return 0, io.EOF
+	}
+	piece := r.rest[:min(len(p), len(r.rest))]
+	if i := strings.IndexByte(piece, '\n'); i >= 0 {
+		piece = piece[:i+1]
+	}
+	r.rest = r.rest[len(piece):]
+	return copy(p, piece), nil
+}
+
+func parseAll(input io.Reader) (documents []*yaml.Node, err error) {
+	decoder := yaml.NewDecoder(input)
 	for {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
@@ -88,14 +105,26 @@ var (
 	windowsEscape = regexp.MustCompile(`escape|hexdecimal`)
 )
 
-// explain turns the YAML reader's error into a place, a fact and a remedy.
-func (s *source) explain(err error) error {
-	// The reader names the line where the enclosing block began, or none. The
-	// faulty one ends the shortest part of the file that fails in the same way.
-	n := 1 + sort.Search(s.lineCount()-1, func(i int) bool {
-		_, early := parseAll(s.text[:s.lineStart(i+2)])
+// faultyLine finds the line to blame for an error that came after read bytes.
+// The error names the line where the enclosing block began, or none. The faulty
+// one ends the shortest part of the file that fails in the same way. Each try is
+// a parse, so the search starts where the reader stopped and widens from there.
+func (s *source) faultyLine(err error, read int) int {
+	fails := func(n int) bool {
+		_, early := parseAll(strings.NewReader(s.text[:s.lineStart(n+1)]))
 		return early != nil && early.Error() == err.Error()
-	})
+	}
+	last, step := max(1, s.lineAt(read-1)), 1
+	for ; last > step && fails(last-step); step *= 2 {
+		last -= step
+	}
+	first := max(1, last-step+1)
+	return first + sort.Search(last-first, func(i int) bool { return fails(first + i) })
+}
+
+// explain turns the YAML reader's error into a place, a fact and a remedy.
+func (s *source) explain(err error, read int) error {
+	n := s.faultyLine(err, read)
 	line, problem := s.line(n), errorPrefix.ReplaceAllString(err.Error(), "")
 	switch at := bareAt.FindStringSubmatch(line); {
 	case strings.Contains(problem, "max depth"):
