@@ -4,6 +4,7 @@ package cli
 func commands() []*command {
 	return []*command{
 		// Everyday use.
+		runCommand,
 		statusCommand,
 
 		// Keeping the file.

@@ -46,7 +46,7 @@ type reading struct {
 // Read interprets a record, and takes over its cases.
 func Read(record *stream.Record, setting Setting) *trial.Process {
 	p := &trial.Process{
-		Cases: record.Cases, Finished: record.Finished, Seeds: record.Outside.Seeds,
+		Cases: record.Cases, Finished: record.Finished, ExitedZero: record.ExitedZero, Seeds: record.Outside.Seeds,
 		Started: record.Started, Elapsed: record.Elapsed, Lingered: record.Lingering >= lingering,
 	}
 	if p.Clean = Plain(record); p.Clean {

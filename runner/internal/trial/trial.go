@@ -37,6 +37,8 @@ type Process struct {
 	Cases []Case
 	// Clean is true if the process ended well and nothing in it failed.
 	Clean bool
+	// ExitedZero is true if its status was 0, which by itself proves little.
+	ExitedZero bool
 	// Finished is true if m.Run returned, so that every test had its turn.
 	Finished bool
 	// Outside is a failure that belongs to no test.

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// policyFlags are the flags of run and merge that bear on the decision and on
+// what is done with it.
+type policyFlags struct {
+	flags                *flag.FlagSet
+	policy               quarantine.Policy
+	noUpdate, fileIssues bool
+	tracker              *trackerFlags
+}
+
+func definePolicyFlags(flags *flag.FlagSet) *policyFlags {
+	p := &policyFlags{flags: flags, tracker: defineTrackerFlags(flags)}
+	flags.BoolVar(&p.noUpdate, "no-update", false, "print new entries, and leave the quarantine file as it is")
+	flags.BoolVar(&p.fileIssues, "file-issues", false, "file an issue for each new entry, as sync does")
+	flags.IntVar(&p.policy.MaxNew, "max-new", 10, "with more than `N` new flakes, list none: that is an outage")
+	flags.Func("fail-on", "also block on `KINDS`, with commas: flaky (a flake not yet listed), "+
+		"stuck (a listed test that failed every attempt), or none", p.setFailOn)
+	return p
+}
+
+func (p *policyFlags) setFailOn(kinds string) error {
+	for kind := range strings.SplitSeq(kinds, ",") {
+		switch strings.ToLower(strings.TrimSpace(kind)) {
+		case "flaky":
+			p.policy.FailOnFlaky = true
+		case "stuck":
+			p.policy.FailOnStuck = true
+		case "", "none":
+			p.policy.FailOnFlaky, p.policy.FailOnStuck = false, false
+		default:
+			return errors.New("want flaky, stuck, both with a comma, or none")
+		}
+	}
+	return nil
+}
+
+// adopt takes the file's settings for the flags that the command has and the
+// user did not give, and checks the counts.
+func (p *policyFlags) adopt(c *call, file *quarantine.File) error {
+	p.policy.Now = c.now
+	settings := maps.Clone(file.Settings().Flags)
+	p.flags.Visit(func(f *flag.Flag) { delete(settings, f.Name) })
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		if p.flags.Lookup(name) == nil {
+			continue
+		}
+		if err := p.flags.Set(name, settings[name]); err != nil {
+			return usagef("%s: settings: %s: %v", file.Name(), name, err)
+		}
+	}
+	for _, name := range []string{"retries", "max-failures", "max-new", "budget"} {
+		if f := p.flags.Lookup(name); f != nil && strings.HasPrefix(f.Value.String(), "-") {
+			return usagef("--%s=%s: want 0 or more", name, f.Value)
+		}
+	}
+	return nil
+}
+
+// conclude makes the decision, acts on it, shows it, and gives the exit status.
+// fault is a failure of gotestq's own so far.
+func (p *policyFlags) conclude(ctx context.Context, c *call, file *quarantine.File, history *quarantine.History,
+	run *result.Run, out *outputs, fault error) error {
+	if signal := signalOf(ctx); signal != 0 {
+		run.Signal, run.Complete = signal, false
+	}
+	p.policy.Platform = run.Platform
+	d := file.Decide(p.policy, run)
+	if fault != nil && run.Signal == 0 {
+		d.ExitCode = exitOwn
+	}
+	during := *c
+	during.stderr = out.Stderr()
+	during.warnAll(file.Apply(ctx, d, !p.noUpdate))
+	if err := history.Record(d); err != nil {
+		during.warn("this run is not in the history: %v", err)
+	}
+	if p.fileIssues && !p.noUpdate && run.Complete && run.Shard == nil {
+		p.tracker.fileIssues(ctx, &during, file, history, d)
+	}
+	if signal := signalOf(ctx); signal != 0 { // it may have come only now
+		run.Signal, run.Complete, d.ExitCode = signal, false, 128+signal
+	}
+	if err := errors.Join(fault, out.finish(d)); err != nil && run.Signal == 0 {
+		return exitError{exitOwn, fmt.Sprint(err)}
+	}
+	return exit(d.ExitCode)
+}

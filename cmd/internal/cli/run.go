@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"context"
+	"flag"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/gotestq/gotestq/runner"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+var runCommand = &command{
+	name:     "run",
+	operands: "[flags] [go test's arguments]",
+	summary:  "run go test, rerun and judge failures, list new flakes (the default)",
+	goFlags:  true,
+	about: `Runs go test. Each failure is rerun alone and then among its neighbours, with the
+same seed and in a fresh environment. A flaky test gets an entry in
+.quarantine.yaml and does not block; a broken one blocks. The word "run" can be
+left out.
+
+gotestq's flags have two dashes and may stand anywhere before -args. All else is
+go test's or the test binary's.
+
+Exit status: 0 nothing blocks, 1 something blocks, 2 bad usage or a bad
+quarantine file, 3 gotestq could not do its own part, 128+N signal N.
+
+Examples:
+  gotestq ./...
+  gotestq -race -shuffle=on --junitfile=out/junit.xml ./...
+  gotestq --no-update --since=origin/main ./...     on a pull request
+  gotestq --seed=482113 -run TestCheckout ./cart    with an earlier run's seed`,
+	define: func(flags *flag.FlagSet) action {
+		r := &runFlags{
+			store: defineStoreFlags(flags), policy: definePolicyFlags(flags),
+			outputs: defineOutputFlags(flags), shard: defineShardFlags(flags),
+		}
+		o := &r.options
+		flags.IntVar(&o.Retries, "retries", 3, "at most `N` reruns alone, and N replays, for each failure")
+		flags.BoolVar(&o.NoReplay, "no-replay", false, "trust a pass alone; faster on slow packages, but blind to failures that need their neighbours")
+		flags.Int64Var(&o.Seed, "seed", 0, "the run's seed `N`, for -shuffle=on and GOTESTQ_SEED (default: $GOTESTQ_SEED, else random)")
+		flags.IntVar(&o.MaxFailures, "max-failures", 50, "with more than `N` failed top-level tests that are not listed, rerun none")
+		flags.DurationVar(&o.Budget, "budget", 0, "`TIME` for all reruns (default 10m, or twice the first pass if more)")
+		flags.StringVar(&o.Since, "since", "", "run tests added or changed since git's `REF` 20 more times; a flake among them blocks")
+		flags.BoolVar(&o.Isolate, "isolate", false, "give each package fresh home and temp folders in the first pass too")
+		flags.BoolVar(&o.PinRand, "pin-rand", false, "seed math/rand and math/rand/v2 from the run's seed")
+		return r.run
+	},
+}
+
+type runFlags struct {
+	options runner.Options
+	store   *storeFlags
+	policy  *policyFlags
+	outputs *outputFlags
+	shard   *shardFlags
+}
+
+func (r *runFlags) run(ctx context.Context, c *call) error {
+	args, o := c.goArgs, &r.options
+	if ran, status, err := runner.PassThrough(ctx, args); ran {
+		if err != nil {
+			return err
+		}
+		return exit(status)
+	}
+	file, history, err := r.store.open(args.Dir())
+	if err != nil {
+		return err
+	}
+	if err := r.policy.adopt(c, file); err != nil {
+		return err
+	}
+	r.fillInDefaults()
+	if o.Shard, o.Shards, o.Timings, err = r.shard.resolve(ctx); err != nil {
+		return err
+	}
+	out, err := r.outputs.open(c, view{
+		verbose: args.Flag("v") == "true", json: args.Flag("json") == "true", repeats: args.Repeats() > 1, bench: args.Flag("bench") != "",
+	}, file)
+	if err != nil {
+		return err
+	}
+	defer out.abandon()
+
+	policy := r.policy.policy
+	policy.Platform = args.Platform()
+	o.Root, o.Skip, o.Remembered = file.Root(), file.Skipped(policy), history.Timings()
+	o.Excuses = func(id result.TestID, symptoms []string) bool { return file.Excuses(policy, id, symptoms) }
+	o.Event, o.Progress, o.Stderr = out.Event, out.Progress, out.Stderr()
+	o.Settled = func(pkg *result.Package) { out.Settled(pkg, file.Rule(policy, pkg)) }
+	run, err := runner.Run(ctx, args, *o)
+	if run == nil {
+		return err
+	}
+	if run.Shard != nil {
+		run.Shard.Commit = headCommit(ctx, args.Dir())
+	}
+	return r.policy.conclude(ctx, c, file, history, run, out, err)
+}
+
+func (r *runFlags) fillInDefaults() {
+	given := map[string]bool{}
+	r.policy.flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	if given["budget"] { // to the runner, 0 means the default
+		r.options.Budget = max(r.options.Budget, time.Nanosecond)
+	}
+	if !given["seed"] {
+		var err error
+		if r.options.Seed, err = strconv.ParseInt(os.Getenv("GOTESTQ_SEED"), 10, 64); err != nil {
+			r.options.Seed = 100_000 + rand.Int64N(900_000) // short enough to type
+		}
+	}
+}

@@ -1,0 +1,163 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/gotestq/gotestq/runner/internal/cover"
+	"github.com/gotestq/gotestq/runner/internal/goargs"
+	"github.com/gotestq/gotestq/runner/internal/judge"
+	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// coverage gathers what has to be added to the user's -coverprofile.
+type coverage struct {
+	// begun is true once a go command has had the user's path, which the next
+	// one would truncate. Those write to the files in more.
+	begun bool
+	more  []string
+
+	mu       sync.Mutex
+	packages []*packageCoverage
+}
+
+// packageCoverage is the best that a package's reruns covered.
+type packageCoverage struct {
+	// lost is true if the first pass died before it could write any.
+	lost bool
+	// whole is true once a rerun of all its tests has written some.
+	whole   bool
+	file    string
+	profile *cover.Profile
+}
+
+func (s *session) coverPath() string {
+	path := s.typed.Value("coverprofile")
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return s.Abs(filepath.Join(s.typed.Value("outputdir"), path))
+}
+
+func (s *session) divertCoverage(line goargs.Line) (goargs.Line, error) {
+	if s.coverPath() == "" || !s.coverage.begun {
+		s.coverage.begun = true
+		return line, nil
+	}
+	folder, err := s.Scratch.Folder()
+	path := filepath.Join(folder, "cover.out")
+	s.coverage.more = append(s.coverage.more, path)
+	return line.With("coverprofile", path), err
+}
+
+// nextProfile returns where a rerun writes its coverage, if any is wanted.
+func (j *job) nextProfile() string {
+	if j.coverPath() != "" {
+		j.cover.file = filepath.Join(filepath.Dir(j.link.binary.Path), "cover.out")
+	}
+	return j.cover.file
+}
+
+// takeProfile passes over a missing or cut-off profile, as a crash leaves.
+func (j *job) takeProfile(t trial.Trial, p *trial.Process) {
+	c := &j.cover
+	text, err := os.ReadFile(c.file)
+	if err != nil || len(text) == 0 {
+		return
+	}
+	_ = os.Remove(c.file)
+	profile, err := cover.Parse(text)
+	if err != nil {
+		return
+	}
+	c.whole = c.whole || t.Only == nil && p.Finished
+	if c.profile != nil {
+		c.profile.Raise(profile)
+		return
+	}
+	c.profile = profile
+	j.coverage.mu.Lock()
+	defer j.coverage.mu.Unlock()
+	j.coverage.packages = append(j.coverage.packages, c)
+}
+
+// recoverCoverage runs a package that crashed once more without its failures,
+// if no rerun has done so. Where reruns are off it runs no test, which still
+// puts the package's statements into the total.
+func (j *job) recoverCoverage(verdicts *judge.Judge, rerun bool) {
+	if j.coverPath() == "" || !j.cover.lost || j.cover.whole {
+		return
+	}
+	t := trial.Trial{Kind: result.KindReplay, Omit: verdicts.Failed()}
+	if !rerun {
+		t.Only = []string{}
+	}
+	if _, err := j.try(j.gate.budgeted, t, nil); err != nil || j.cover.profile == nil {
+		j.note("%s crashed, and is missing in whole or in part from the coverage profile", j.path)
+	}
+}
+
+// finishCoverage leaves the file as go wrote it unless there is more to add.
+func (s *session) finishCoverage() error {
+	path := s.coverPath()
+	if path == "" || s.run.GoStatus != 0 {
+		return nil
+	}
+	var err error
+	if emptyShard := !s.coverage.begun; emptyShard && s.run.Shard != nil {
+		mode := cmp.Or(s.Line.Value("covermode"), map[bool]string{false: "set", true: "atomic"}[s.Line.On("race")])
+		err = os.WriteFile(path, []byte("mode: "+mode+"\n"), 0o666)
+	}
+	if len(s.coverage.more)+len(s.coverage.packages) > 0 {
+		err = s.coverage.complete(path)
+	}
+	if err == nil && s.run.Shard != nil && s.run.Complete {
+		var text []byte
+		text, err = os.ReadFile(path)
+		s.run.Shard.Coverage = string(text)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot complete the coverage profile %s: %w", path, err)
+	}
+	return nil
+}
+
+func (c *coverage) complete(path string) error {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil // such as /dev/null
+	}
+	var whole *cover.Profile
+	for _, name := range slices.Concat([]string{path}, c.more) {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		part, err := cover.Parse(text)
+		switch {
+		case err != nil:
+			return err
+		case whole == nil:
+			whole = part
+		default:
+			whole.Add(part)
+		}
+	}
+	for _, lost := range []bool{false, true} { // raising a sum would hide what was added
+		for _, p := range c.packages {
+			if p.lost && lost {
+				whole.Add(p.profile)
+			} else if p.lost == lost {
+				whole.Raise(p.profile)
+			}
+		}
+	}
+	var text bytes.Buffer
+	_ = whole.Write(&text)
+	return os.WriteFile(path, text.Bytes(), 0o666)
+}

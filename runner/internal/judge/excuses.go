@@ -1,0 +1,65 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/gotestq/gotestq/runner/internal/trial"
+)
+
+// wholeExcused reports whether an entry for the top-level test excuses a try.
+func (u *unit) wholeExcused(t *try) bool {
+	return len(t.leaves) > 0 && !slices.ContainsFunc(t.leaves, func(c *trial.Case) bool {
+		return !u.rules.Excuses(u.name, c.Detail.Symptoms)
+	})
+}
+
+func (u *unit) allExcused(t *try) bool {
+	return !slices.ContainsFunc(t.leaves, func(c *trial.Case) bool { return !u.rules.Excuses(c.Name, c.Detail.Symptoms) })
+}
+
+// listedAs returns the outermost subtest whose entry excuses a failure, or "".
+func (u *unit) listedAs(leaf *trial.Case) string {
+	listed := ""
+	for name := leaf.Name; name != u.name && u.rules.Excuses(name, leaf.Detail.Symptoms); name = trial.Parent(name) {
+		listed = name
+	}
+	return listed
+}
+
+// omitExcused begins a round without the excused subtests that failed, if there
+// are new ones. An entry for a subtest excuses its parent only if that passes.
+func (u *unit) omitExcused(t *try) bool {
+	before := len(u.omit)
+	for _, leaf := range t.leaves {
+		if name := u.listedAs(leaf); name != "" && !u.omits(name) {
+			u.omit = append(u.omit, name)
+		}
+	}
+	if len(u.omit) == before {
+		return false
+	}
+	if !slices.Contains(u.refs, t) {
+		u.omitted = append(u.omitted, t)
+	}
+	u.round, u.phase, u.kills = round{}, wantsResult, 0
+	return true
+}
+
+func (u *unit) omits(name string) bool {
+	return slices.ContainsFunc(u.omit, func(omitted string) bool { return trial.Within(name, omitted) })
+}
+
+// leftOut reports whether replays for other tests go without this one. Broken
+// neighbours are part of the conditions, unless they end the process.
+func (u *unit) leftOut() bool {
+	if u.phase == settled && u.pass == nil && len(u.refs) > 0 {
+		return u.kills > 0 || u.best.fatal() || u.best.raced()
+	}
+	return u.kills > 1 || u.excused && u.ref.hung()
+}
+
+// spoilsCleanExit reports whether a replay that has to end cleanly goes without it.
+func (u *unit) spoilsCleanExit() bool {
+	listed := len(u.tries) > 0 && u.wholeExcused(u.tries[len(u.tries)-1])
+	return u.leftOut() || u.excused || listed || u.spoils > 1 || u.pass == nil && len(u.refs) > 0
+}

@@ -1,0 +1,71 @@
+// Package logs keeps the whole output of tests that print more than a report holds.
+package logs
+
+import (
+	"bufio"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/gotestq/gotestq/runner/internal/stream"
+)
+
+// Logs can be huge, so one run writes few, and they do not stay long.
+const (
+	maxPerRun = 20
+	maxKept   = 60
+	maxAge    = 3 * 24 * time.Hour
+)
+
+// Store is the logs of one run, in the user's cache folder.
+type Store struct{ made atomic.Int32 }
+
+// New opens a log, or returns nil if it cannot.
+func (s *Store) New() stream.Log {
+	cache, err := os.UserCacheDir()
+	if err != nil || s.made.Load() >= maxPerRun {
+		return nil
+	}
+	dir := filepath.Join(cache, "gotestq", "logs")
+	_ = os.MkdirAll(dir, 0o700) // CreateTemp will tell
+	file, err := os.CreateTemp(dir, time.Now().UTC().Format("20060102-150405-")+"*.log")
+	if err != nil {
+		return nil
+	}
+	s.made.Add(1)
+	return &log{bufio.NewWriterSize(file, 64<<10), file, s}
+}
+
+type log struct {
+	*bufio.Writer
+	file  *os.File
+	store *Store
+}
+
+func (l *log) Keep() string {
+	if errors.Join(l.Flush(), l.file.Close()) != nil {
+		l.Discard()
+		return ""
+	}
+	prune(filepath.Dir(l.file.Name()))
+	return l.file.Name()
+}
+
+func (l *log) Discard() {
+	_ = l.file.Close()
+	_ = os.Remove(l.file.Name())
+	l.store.made.Add(-1)
+}
+
+func prune(dir string) {
+	entries, _ := os.ReadDir(dir)
+	slices.Reverse(entries) // the names begin with the time
+	for i, entry := range entries {
+		if info, err := entry.Info(); err == nil && (i >= maxKept || time.Since(info.ModTime()) > maxAge) {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
+}

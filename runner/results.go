@@ -1,0 +1,185 @@
+package runner
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gotestq/gotestq/runner/internal/goargs"
+	"github.com/gotestq/gotestq/runner/internal/gotool"
+	"github.com/gotestq/gotestq/runner/internal/judge"
+	"github.com/gotestq/gotestq/runner/internal/stream"
+	"github.com/gotestq/gotestq/runner/internal/suite"
+	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+var coverageLine = regexp.MustCompile(`(?m)^coverage: .*$`)
+
+func newPackage(path string, record *stream.Record) *result.Package {
+	pkg := &result.Package{
+		Path: path, Elapsed: record.Elapsed.Seconds(), Detail: record.Summary,
+		Cached: strings.HasPrefix(record.Summary, "(cached)"), NoTests: record.NoTestFiles,
+	}
+	if !record.ExitedZero { // go leaves it off a FAIL line, which ours may not be
+		if line := coverageLine.FindString(record.After.Output); line != "" {
+			pkg.Detail += "\t" + line
+		}
+	}
+	if !pkg.NoTests {
+		pkg.Processes = []result.Process{{Kind: result.KindFirst, Started: record.Started, Elapsed: pkg.Elapsed, Failed: !record.ExitedZero}}
+	}
+	return pkg
+}
+
+func plainPackage(path string, record *stream.Record) *result.Package {
+	pkg := newPackage(path, record)
+	pkg.Plain = judge.AppendPlain(nil, record.Cases, nil)
+	return pkg
+}
+
+var compilerError = regexp.MustCompile(`(?m)^(?:vet: )?(\S+\.go):(\d+)(?::\d+)?: .*`)
+
+func (s *session) buildFailure(path string, record *stream.Record, text string) *result.Package {
+	text = s.Secrets.Mask(text)
+	test := result.Test{
+		TestID: result.TestID{Package: path}, Verdict: result.Broken, Cause: result.CauseBuild, Message: strings.Trim(record.Summary, "[]"),
+		Attempts: []result.Attempt{{Kind: result.KindFirst, Outcome: result.OutcomeFail, Output: text}},
+		Repro:    s.reproSuite(gotool.Package{ImportPath: path}).Repro(trial.Trial{}),
+	}
+	if m := compilerError.FindStringSubmatch(text); m != nil {
+		line, _ := strconv.Atoi(m[2])
+		if file, err := filepath.Rel(s.Root, s.Abs(m[1])); err == nil && filepath.IsLocal(file) {
+			test.FailedAt = result.Position{File: filepath.ToSlash(file), Line: line}
+		}
+		test.Message, test.Declared = m[0], test.FailedAt
+	}
+	return &result.Package{Path: path, Detail: record.Summary, Notable: []result.Test{test}}
+}
+
+// neverStarted reports a package that go did not get to. After a signal there is
+// no time to read the source of hundreds, so one result stands for its tests.
+func (s *session) neverStarted(ctx context.Context, p gotool.Package) *result.Package {
+	pkg := &result.Package{Path: p.ImportPath, Detail: "[not run]"}
+	if len(p.TestFiles()) == 0 && p.Error == nil {
+		pkg.Detail, pkg.NoTests = "[no test files]", true
+		return pkg
+	}
+	names, evidence := []string{""}, "the run was interrupted"
+	if ctx.Err() == nil {
+		evidence = "go test stopped before this package"
+		if s.Line.On("failfast") {
+			evidence = "-failfast stopped go test before this package"
+		}
+		if selected := s.Suite(p).Selected(); len(selected) > 0 {
+			names = slices.DeleteFunc(selected, func(name string) bool { return slices.Contains(s.skips[p.ImportPath], name) })
+		}
+	}
+	repro := s.reproSuite(p).Repro(trial.Trial{})
+	for _, name := range names {
+		pkg.Notable = append(pkg.Notable, result.Test{
+			TestID: result.TestID{Package: p.ImportPath, Test: name}, Verdict: result.Unrun,
+			Attempts: []result.Attempt{}, Evidence: evidence, Repro: repro,
+		})
+	}
+	return pkg
+}
+
+// conclude puts the verdicts into the package's results.
+func (j *job) conclude(verdicts *judge.Judge, stopped error, listedAs string) {
+	reason := ""
+	if stopped != nil {
+		reason = j.Secrets.Mask(stopped.Error())
+	}
+	plain, findings := verdicts.Results(reason)
+	j.pkg.Plain, j.pkg.Notable = plain, make([]result.Test, len(findings))
+	repros := map[string]string{}
+	for i, f := range findings {
+		top := trial.Top(f.Test.Test)
+		f.Package, f.Declared, f.ListAs = listedAs, j.suite.Source.Declared(top), j.stableName(f.ListAs)
+		if f.Verdict != result.Pass && f.Verdict != result.Skip {
+			if repros[top] == "" {
+				repros[top] = j.repro(f.Repeat)
+			}
+			f.Repro = repros[top]
+		}
+		if j.opts.PinRand && f.Cause == result.CauseOrder {
+			f.Cause, f.Evidence = "", f.Evidence+"; alone it draws other random values, so its input may be the cause"
+		}
+		if f.Test.Test == result.TestMain && f.Verdict == result.Skip {
+			j.note("%s: %s", j.path, f.Evidence)
+		}
+		j.pkg.Notable[i] = f.Test
+	}
+	if verdicts.UnfinishedRepeats() {
+		j.note("%s: its new and changed tests did not get all %d extra runs", j.path, changedRuns)
+	}
+	if j.opts.NoReplay && slices.ContainsFunc(findings, func(f judge.Finding) bool { return f.Verdict == result.Flaky }) {
+		j.note("--no-replay: a pass alone was trusted, so a test that fails only after its neighbours went unchecked")
+	}
+	j.update(func() { j.blocked = j.blocked || verdicts.Blocked() })
+}
+
+// repro is go test's command, or ours where only we can seed math/rand.
+func (j *job) repro(t trial.Trial) string {
+	s := j.reproSuite(j.suite.Package)
+	s.Source, s.Binary = j.suite.Source, j.suite.Binary
+	if !j.opts.PinRand {
+		return s.Repro(t)
+	}
+	t.Only = nil // the generator is one sequence, which earlier tests draw from
+	variables, args := s.ReproParts(t)
+	words := []string{"gotestq", "--pin-rand", "--seed=" + strconv.FormatInt(j.Seed, 10), "--retries=0"}
+	return j.Secrets.Mask(goargs.Shell(variables, append(words, args...)))
+}
+
+// stableName goes up from a subtest whose name will differ in the next run.
+func (s *session) stableName(name string) string {
+	seed := strconv.FormatInt(s.Seed, 10)
+	for trial.Parent(name) != "" && (len(seed) > 3 && strings.Contains(name, seed) || s.nameSecrets().Mask(name) != name) {
+		name = trial.Parent(name)
+	}
+	return name
+}
+
+// nameSecrets are those masked in test names too. A short one such as
+// "postgres" is more likely the name's own word, which entries have to match.
+func (s *session) nameSecrets() result.Secrets {
+	const long = 12
+	if short := slices.IndexFunc(s.Secrets, func(secret string) bool { return len(secret) < long }); short >= 0 {
+		return s.Secrets[:short]
+	}
+	return s.Secrets
+}
+
+func (s *session) maskNames(pkg *result.Package) {
+	secrets := s.nameSecrets()
+	for i := range pkg.Plain {
+		pkg.Plain[i].Name = secrets.Mask(pkg.Plain[i].Name)
+	}
+	for i := range pkg.Notable {
+		pkg.Notable[i].Test = secrets.Mask(pkg.Notable[i].Test)
+	}
+}
+
+func (s *session) addLeftOut(pkg *result.Package) {
+	if len(s.skips[pkg.Path]) == 0 || len(pkg.Processes) == 0 {
+		return
+	}
+	all, _ := s.listing()
+	for _, name := range s.skips[pkg.Path] {
+		pkg.Notable = append(pkg.Notable, result.Test{
+			TestID: result.TestID{Package: all.listedAs(pkg.Path), Test: name}, Verdict: result.Skip, LeftOut: true, Attempts: []result.Attempt{},
+		})
+	}
+}
+
+// reproSuite has the line as the user typed it, without our scratch files.
+func (s *session) reproSuite(p gotool.Package) *suite.Suite {
+	w := *s.Workspace
+	w.Line = s.typed.Skipping(s.skips[p.ImportPath])
+	return &suite.Suite{Workspace: &w, Package: p}
+}
