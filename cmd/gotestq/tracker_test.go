@@ -1,0 +1,42 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+
+	"github.com/rogpeppe/go-internal/testscript"
+)
+
+func init() { scriptCommands["tracker"] = trackerStep }
+
+// tracker up points gotestq at a loopback server that files and lists issues as
+// GitHub does; tracker down, at one that hangs up on every request.
+func trackerStep(ts *testscript.TestScript, _ bool, args []string) {
+	type issue struct {
+		Number int    `json:"number"`
+		URL    string `json:"html_url"`
+		Body   string `json:"body"`
+	}
+	var mu sync.Mutex
+	var issues []issue
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		switch {
+		case args[0] == "down":
+			panic(http.ErrAbortHandler)
+		case r.Method == http.MethodPost:
+			filed := issue{Number: len(issues) + 1, URL: fmt.Sprint("https://github.com/acme/shop/issues/", len(issues)+1)}
+			_ = json.NewDecoder(r.Body).Decode(&filed)
+			issues = append(issues, filed)
+			_ = json.NewEncoder(w).Encode(filed)
+		default:
+			_ = json.NewEncoder(w).Encode(issues)
+		}
+	}))
+	ts.Defer(server.Close)
+	ts.Setenv("GITHUB_API_URL", server.URL)
+}
