@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/rand"
 	"fmt"
@@ -118,7 +119,27 @@ func (c *Console) Settled(pkg *result.Package, rulings map[result.TestID]quarant
 }
 
 // Stderr returns the writer for messages that come while the run is shown.
-func (c *Console) Stderr() io.Writer { return c.stderr }
+func (c *Console) Stderr() io.Writer {
+	if c.options.JSON {
+		return warningMarker{c.stderr}
+	}
+	return c.stderr
+}
+
+// notAnError begins gotestq's own lines beside a JSON stream: gotestsum counts
+// any other line of standard error as an error.
+const notAnError = "# "
+
+// warningMarker leaves go's own messages as they are.
+type warningMarker struct{ io.Writer }
+
+func (w warningMarker) Write(text []byte) (int, error) {
+	if !bytes.HasPrefix(text, []byte("gotestq: warning:")) {
+		return w.Writer.Write(text)
+	}
+	n, err := w.Writer.Write(append([]byte(notAnError), text...))
+	return max(0, n-len(notAnError)), err
+}
 
 // Close prints what still waits, and then the summary of d. A run that came to
 // no decision passes nil. Only the first call does anything.
@@ -147,9 +168,8 @@ func (c *Console) summarize(d *quarantine.Decision) {
 		_, _ = io.WriteString(c.screen, text)
 		return
 	}
-	// gotestsum counts each line of standard error as an error, but for these.
 	for line := range strings.Lines(strings.TrimLeft(text, "\n")) {
-		_, _ = io.WriteString(c.stderr, "# "+line)
+		_, _ = io.WriteString(c.stderr, notAnError+line)
 	}
 }
 

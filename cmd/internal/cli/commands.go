@@ -19,6 +19,7 @@ func commands() []*command {
 		verifyCommand,
 
 		// Sharded runs.
+		mergeCommand,
 
 		// About gotestq.
 		helpCommand,

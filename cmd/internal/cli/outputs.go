@@ -16,6 +16,8 @@ import (
 // outputFlags are the flags of run and merge that ask for an output.
 type outputFlags struct {
 	report, junit, html, format string
+	// more are the outputs that only one command has.
+	more []reportFile
 }
 
 func defineOutputFlags(flags *flag.FlagSet) *outputFlags {
@@ -75,11 +77,11 @@ func (o *outputFlags) open(c *call, v view, file *quarantine.File) (*outputs, er
 }
 
 func (o *outputFlags) files() []reportFile {
-	return slices.DeleteFunc([]reportFile{
+	return slices.DeleteFunc(append([]reportFile{
 		{outputFile{"report", o.report}, report.WriteJSON},
 		{outputFile{"junitfile", o.junit}, report.WriteJUnit},
 		{outputFile{"html", o.html}, report.WriteHTML},
-	}, func(f reportFile) bool { return f.path == "" })
+	}, o.more...), func(f reportFile) bool { return f.path == "" })
 }
 
 func (o *outputFlags) paths() []outputFile {

@@ -140,7 +140,7 @@ func (f *Finding) Reasons() []string {
 	reasons := []string{f.Evidence, f.Note}
 	switch {
 	case f.Stuck && !f.Blocking:
-		reasons = append(reasons, "NEVER PASSED: only its quarantine entry keeps this from failing the run")
+		reasons = append(reasons, "NO ATTEMPT PASSED: it may be broken, and only its entry keeps it from blocking")
 	case f.LeftOut && f.Evidence+f.Note == "":
 		reasons = append(reasons, "not run, because its entry says mode: skip")
 	}

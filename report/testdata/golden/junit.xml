@@ -9,7 +9,7 @@
       <skipped message="quarantined: not run, because its entry says mode: skip; owner @acme/api; issue https://github.com/acme/shop/issues/198"></skipped>
     </testcase>
     <testcase classname="example.com/shop/api" name="TestToken" time="0.250">
-      <skipped message="stuck: failed in the first pass, and 1 of 1 times alone; NEVER PASSED: only its quarantine entry keeps this from failing the run; owner @acme/api; issue javascript:alert(1)"></skipped>
+      <skipped message="stuck: failed in the first pass, and 1 of 1 times alone; NO ATTEMPT PASSED: it may be broken, and only its entry keeps it from blocking; owner @acme/api; issue javascript:alert(1)"></skipped>
       <system-out><![CDATA[token_test.go:12: the token has expired]]></system-out>
     </testcase>
     <testcase classname="example.com/shop/api" name="TestListsOrders" time="0.010"></testcase>

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"context"
+	"flag"
+	"io"
+	"slices"
+
+	"github.com/gotestq/gotestq/quarantine"
+)
+
+var mergeCommand = &command{
+	name:     "merge",
+	operands: "REPORT... [flags]",
+	summary:  "join the reports of shards, decide, and update the file",
+	about: `Merge joins the reports of a run with --shard, and does what shards leave undone:
+the one decision, the one update of the quarantine file, and any output that run
+can write. Run it in a checkout of the shards' commit.
+
+It exits 2 and writes nothing unless the shards are of one commit and one plan,
+each is complete, and together they ran every package once. Otherwise its exit
+status is the whole run's.
+
+Examples:
+  gotestq --shard=1/2 --report=shards/1.json -coverprofile=c.out ./...
+  gotestq --shard=2/2 --report=shards/2.json -coverprofile=c.out ./...
+  gotestq merge --junitfile=junit.xml --coverprofile=cover.out shards/*.json`,
+	define: func(flags *flag.FlagSet) action {
+		m := &mergeFlags{store: defineStoreFlags(flags), policy: definePolicyFlags(flags), outputs: defineOutputFlags(flags)}
+		flags.StringVar(&m.coverage, "coverprofile", "", "join the shards' coverage profiles in `FILE`")
+		return m.merge
+	},
+}
+
+type mergeFlags struct {
+	store    *storeFlags
+	policy   *policyFlags
+	outputs  *outputFlags
+	coverage string
+}
+
+func (m *mergeFlags) merge(ctx context.Context, c *call) error {
+	shards, err := readShards(c.operands)
+	if err != nil {
+		return err
+	}
+	run, err := joinShards(shards)
+	if err != nil {
+		return usagef("%v", err)
+	}
+	if err := m.planOutputs(shards); err != nil {
+		return err
+	}
+	file, history, err := m.store.open(".")
+	if err != nil {
+		return err
+	}
+	if err := m.policy.adopt(c, file); err != nil {
+		return err
+	}
+	out, err := m.outputs.open(c, view{}, file)
+	if err != nil {
+		return err
+	}
+	defer out.abandon()
+
+	policy := m.policy.policy
+	policy.Platform = run.Platform
+	for _, pkg := range run.Packages {
+		out.Settled(pkg, file.Rule(policy, pkg))
+	}
+	return m.policy.conclude(ctx, c, file, history, run, out, nil)
+}
+
+func readShards(files []string) ([]shardReport, error) {
+	if len(files) == 0 {
+		return nil, usagef("name the reports to merge, as in \"gotestq merge shards/*.json\"")
+	}
+	var shards []shardReport
+	for _, file := range files {
+		d, err := readReport(file)
+		if err != nil {
+			return nil, usagef("%v", err)
+		}
+		shards = append(shards, shardReport{file, d.Run})
+	}
+	return shards, nil
+}
+
+// planOutputs adds the coverage to the outputs, and keeps them off the inputs.
+func (m *mergeFlags) planOutputs(shards []shardReport) error {
+	if m.coverage != "" {
+		profile, err := joinCoverage(shards)
+		if err != nil {
+			return usagef("%v", err)
+		}
+		m.outputs.more = []reportFile{{outputFile{"coverprofile", m.coverage}, func(w io.Writer, _ *quarantine.Decision) error {
+			_, err := io.WriteString(w, profile)
+			return err
+		}}}
+	}
+	for _, out := range m.outputs.paths() {
+		if slices.ContainsFunc(shards, func(s shardReport) bool { return sameFile(s.file, out.path) }) {
+			return usagef("--%s would write over the shard's report %s; name another file", out.flag, out.path)
+		}
+	}
+	return nil
+}
