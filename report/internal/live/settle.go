@@ -48,19 +48,21 @@ func (s *Stream) Settled(pkg *result.Package, rulings Rulings) {
 
 func (f *flow) endings(pkg *result.Package, rulings Rulings) []ending {
 	var endings []ending
-	judged := map[string]bool{}
+	if f.Repeats { // every test waits, so growing by steps would double the memory
+		endings = make([]ending, 0, len(f.tests))
+	}
 	for test := range pkg.Tests() {
 		was, ruling := f.tests[test.Test], rulings[test.TestID]
 		// An end that was sent is taken back only for a failure, which must show.
 		if test.Test == "" || was&ended != 0 && !ruling.Blocking {
 			continue
 		}
-		judged[test.Test] = true
+		f.tests[test.Test] |= judged
 		endings = append(endings, endingOf(&digest.Finding{Test: test, Ruling: ruling}, was))
 	}
 	// Passing benchmarks have no result, nor have subtests whose names change.
 	for name, was := range f.tests {
-		if was&open != 0 && !judged[name] {
+		if was&(open|judged) == open {
 			e := ending{test: name, end: result.OutcomeSkip}
 			if was&passed != 0 || isBenchmark(name) && was&waiting == 0 {
 				e.end = result.OutcomePass

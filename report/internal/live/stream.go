@@ -49,6 +49,7 @@ const (
 	late                      // it first ran in a rerun
 	waiting                   // an attempt ended, and its end was kept back
 	passed                    // the latest such attempt passed
+	judged                    // it has a result
 )
 
 // Event passes e on, changed or as it is, or keeps it back.
