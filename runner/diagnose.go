@@ -58,8 +58,11 @@ func Diagnose(ctx context.Context, args Args, opts DiagnoseOptions) (*result.Dia
 		return nil, err
 	}
 
+	// A cause takes a dozen runs at least, so a slower test could not be diagnosed.
+	const least = 5 * time.Second
+	patience := lab.Patience{Alone: max(least, opts.Budget/10), Among: max(least, opts.Budget/3), Least: least}
 	st := &study{
-		lab: lab.New(s, max(5*time.Second, opts.Budget/3), 5*time.Second), test: opts.Test, progress: opts.Progress,
+		lab: lab.New(s, patience), test: opts.Test, progress: opts.Progress,
 		omit: apartFrom(namesIn(id.Package, opts.Skip), []string{opts.Test}),
 	}
 	st.progress.tell("building %s", id.Package)
@@ -74,8 +77,8 @@ func Diagnose(ctx context.Context, args Args, opts DiagnoseOptions) (*result.Dia
 	if answer.Stopped != nil && st.ctx.Err() == nil {
 		return nil, answer.Stopped
 	}
-	if st.absent != "" && len(answer.Evidence) == 0 {
-		return nil, &UsageError{Message: fmt.Sprintf("%s: %s", id, st.absent)}
+	if st.absent && len(answer.Evidence) == 0 {
+		return nil, absentError(ctx, st.lab, st.test, st.base())
 	}
 	d := st.diagnosis(id, answer)
 	d.Notes = append(d.Notes, st.notes(answer, before, ctx.Err() == nil)...)
@@ -115,10 +118,10 @@ type study struct {
 
 	omit, crashers []string
 	runs, failures int
-	// blank says why the latest run without a result had none, and absent
-	// does so for a subtest that was not started.
-	blank, absent string
-	files         *[2][]string
+	// blank says why the latest run without a result had none.
+	blank  string
+	absent bool
+	files  *[2][]string
 }
 
 // complete adds to a setup what the search need not know of.
@@ -140,10 +143,11 @@ func (st *study) Run(setup experiment.Setup) (experiment.Observation, error) {
 		return o, lab.Unavailable("Switching -race", err)
 	case o.Outcome == result.OutcomeFail:
 		st.failures++
-	case o.Crasher != "" && !slices.Contains(st.crashers, o.Crasher):
+	case o.Crasher != "" && setup.Everyone && !slices.Contains(st.crashers, o.Crasher):
 		st.crashers = append(st.crashers, o.Crasher)
+		return st.Run(setup)
 	case o.Absent:
-		st.absent = o.Headline
+		st.absent = true
 	case o.Outcome != result.OutcomePass:
 		st.blank = o.Headline
 	}
@@ -217,7 +221,7 @@ func (st *study) notes(a diagnose.Answer, before footprint.Paths, uninterrupted 
 		notes = append(notes, "Its last run had no result: "+st.blank)
 	}
 	if _, given := st.lab.Line.Lookup("timeout"); a.Failure.Timeout > 0 && !given {
-		notes = append(notes, fmt.Sprintf("A run was taken to hang after %s. If the test is only slow, give a -timeout.", a.Failure.Timeout))
+		notes = append(notes, fmt.Sprintf("A run was taken to hang after %s. If the test is only slow, raise --budget or give a -timeout.", a.Failure.Timeout))
 	}
 	if a.Stopped != nil && uninterrupted && a.Cause == result.CauseUnknown {
 		notes = append(notes, "The time ran out; a larger --budget may find more.")

@@ -57,7 +57,7 @@ func Stress(ctx context.Context, args Args, opts StressOptions) (*result.Stress,
 		patience = max(10*time.Second, opts.Budget)
 	}
 	st := &stressing{
-		StressOptions: opts, lab: lab.New(s, patience, min(patience, 20*time.Second)),
+		StressOptions: opts, lab: lab.New(s, lab.Patience{Alone: patience, Among: patience, Least: min(patience, 20*time.Second)}),
 		reshuffle: args.line.Value("shuffle") == "on" && opts.Seed == 0,
 		tally:     result.Stress{TestID: result.TestID{Package: s.Package.ImportPath, Test: opts.Test}, Groups: []result.StressGroup{}},
 	}
@@ -147,7 +147,7 @@ func (st *stressing) run(ctx context.Context) error {
 				}
 				o, err := st.lab.Run(ctx, st.Test, setup)
 				if err == nil {
-					err = st.count(sighting{o, setup})
+					err = st.count(ctx, sighting{o, setup})
 				}
 				if err != nil {
 					return err
@@ -170,7 +170,7 @@ func (st *stressing) claimRun() bool {
 	return !enough && !late && (st.tally.Failures == 0 || !st.lab.Line.On("failfast"))
 }
 
-func (st *stressing) count(s sighting) error {
+func (st *stressing) count(ctx context.Context, s sighting) error {
 	st.mu.Lock()
 	defer st.mu.Unlock()
 	t := &st.tally
@@ -182,7 +182,7 @@ func (st *stressing) count(s sighting) error {
 	default:
 		// Some subtests only come up now and then.
 		if t.Unmeasured++; s.Absent && t.Runs == 0 && t.Unmeasured >= min(5, cmp.Or(st.Runs, 5)) {
-			return &UsageError{Message: fmt.Sprintf("%s: %s", t.TestID, s.Headline)}
+			return absentError(ctx, st.lab, st.Test, st.setup)
 		}
 		s.Symptoms = []string{result.Symptom(s.Headline)}
 	}

@@ -62,6 +62,20 @@ func buildSubject(ctx context.Context, l *lab.Lab, test string, setup experiment
 	return checkTest(l.Suite, test)
 }
 
+// absentError is for a subtest that its parent did not start. It runs the whole
+// parent, to learn the names that there are.
+func absentError(ctx context.Context, l *lab.Lab, test string, setup experiment.Setup) error {
+	setup.Everyone, setup.Among = false, []string{trial.Top(test)}
+	o, err := l.Run(ctx, test, setup)
+	if err != nil {
+		return err
+	}
+	if !o.Absent {
+		o.Headline = "it starts only in some runs, or only with its siblings; name " + trial.Top(test) + " instead"
+	}
+	return &UsageError{Message: fmt.Sprintf("%s %s: %s", l.Package.ImportPath, test, o.Headline)}
+}
+
 // withRecorded adds the flags of a recorded failure that the user has not set.
 // They come from a cache folder, so any that could do harm, as -exec could, is
 // dropped. So is -timeout, since the lab knows sooner when a test hangs.

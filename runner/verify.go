@@ -134,7 +134,8 @@ func (b *bench) open(ctx context.Context) error {
 	teller(b.opts.Progress).tell("building %s", first.Package)
 	s, shared := openSubject(ctx, b.workspace, first.Package)
 	if shared == nil {
-		b.lab = lab.New(s, max(time.Minute, b.opts.Budget/4), 20*time.Second)
+		patience := max(time.Minute, b.opts.Budget/4)
+		b.lab = lab.New(s, lab.Patience{Alone: patience, Among: patience, Least: 20 * time.Second})
 		shared = buildSubject(ctx, b.lab, "", experiment.Setup{Race: first.failed.Race})
 	}
 	for _, h := range b.hearings {
@@ -235,9 +236,11 @@ func (h *hearing) clearance(interrupted bool) result.Clearance {
 	switch o := h.score.Setback; {
 	case o != nil && o.Outcome == result.OutcomeFail:
 		c.RuledOut, c.Message, c.Repro = 1, o.Headline, h.repro(o)
-		c.Reason = fmt.Sprintf("it failed %s, after %d clean runs", h.score.Under, clean)
+		c.Reason = fmt.Sprintf("run %d failed: %s", clean+1, h.score.Under)
+	case o != nil && o.Outcome == result.OutcomeSkip:
+		c.RuledOut, c.Reason, c.Message = 1, fmt.Sprintf("run %d skipped, which is no pass: %s", clean+1, h.score.Under), o.Headline
 	case o != nil:
-		c.Reason, c.Message = fmt.Sprintf("it had no pass %s", h.score.Under), o.Headline
+		c.RuledOut, c.Reason, c.Message = 1, fmt.Sprintf("run %d had no result: %s", clean+1, h.score.Under), o.Headline
 	case h.score.Open():
 		c.Reason = fmt.Sprintf("%d of %d runs passed, and then %s", clean, planned, unfinished)
 	case h.score.Arms[0].Runs < clearance.RunsFor(c.Rate):

@@ -69,7 +69,7 @@ func (s *search) worst() experiment.Setup {
 	return s.base
 }
 
-// group names the row for a setup. Those of which there can be hundreds share one.
+// group names the row for a setup. The values of one factor share a row.
 func group(setup experiment.Setup) string {
 	switch {
 	case len(setup.Among) > 0:
@@ -78,6 +78,10 @@ func group(setup experiment.Setup) string {
 		return "with all tests, shuffled"
 	case setup.Seed != 0 || len(setup.Seeds) > 0:
 		return "alone, with the seed of an earlier run"
+	case setup.CPU != 0:
+		return "alone, at GOMAXPROCS from 1 to 128"
+	case setup.Zone != "":
+		return "alone, in time zones around the world"
 	case setup.Delay.Pause != 0:
 		return "alone, with one line late"
 	}

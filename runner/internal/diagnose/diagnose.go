@@ -169,7 +169,7 @@ func (s *search) affordable(open []*factor) []*factor {
 	}
 	var chosen []*factor
 	for _, f := range open {
-		if f.spent <= 4*least+s.Budget/10 {
+		if f.spent == least || f.spent <= s.spent/3+s.Budget/10 {
 			chosen = append(chosen, f)
 		}
 	}

@@ -59,11 +59,19 @@ func (s *search) trySecondRun(int) {
 		cause: result.CauseLeftover, failing: again, control: apart,
 		summary: "It fails when it runs again in the same process: its first run leaves something behind in memory.",
 	}) {
+		s.preferLeftFiles()
+	}
+}
+
+// preferLeftFiles replaces the answer if files from an earlier run explain it too.
+func (s *search) preferLeftFiles() {
+	const runs = 25 // enough to see a rate of 20% all but surely
+	again := s.repeated(experiment.Folders)
+	if _, left, err := s.lab.Files(); s.check(err) && len(left) > 0 && s.topUp(again, runs) && s.record(again).Failures > 0 {
 		s.settleLeftFiles()
 	}
 }
 
-// settleLeftFiles replaces the answer if files from an earlier run explain it.
 func (s *search) settleLeftFiles() bool {
 	_, left, err := s.lab.Files()
 	f := &finding{
@@ -89,7 +97,7 @@ func (s *search) tryCopies(int) {
 		if made, _, err := s.lab.Files(); s.check(err) && len(made) > 0 {
 			f.culprits, f.summary = made, f.summary+" Each of them writes "+list(made)+"."
 		}
-		s.settleLeftFiles() // a copy also trips over what an earlier one left
+		s.preferLeftFiles() // a copy also trips over what an earlier one left
 		return
 	}
 	// Copies are also load, which is another cause.
@@ -140,11 +148,15 @@ func (s *search) compare(cause result.Cause, own, other experiment.Setup, name f
 		f.failing, f.control = own, other
 	}
 	f.culprits = []string{name(f.failing)}
-	f.summary = fmt.Sprintf("It fails with %s, and less or not at all with %s.", name(f.failing), name(f.control))
+	f.summary = fmt.Sprintf("It fails more often with %s than with %s.", name(f.failing), name(f.control))
 	if !s.settle(f) {
 		s.record(other).refuted++
+		return false
 	}
-	return s.found != nil
+	if s.record(f.control).Failures == 0 {
+		f.summary = fmt.Sprintf("It fails with %s, and not with %s.", name(f.failing), name(f.control))
+	}
+	return true
 }
 
 // keepSeed remembers the seeds of the latest runs, for trySeeds.

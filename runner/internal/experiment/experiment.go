@@ -131,7 +131,7 @@ type Observation struct {
 	Crasher string
 	// Timeout is the limit that a hanging test ran into.
 	Timeout time.Duration
-	// Elapsed is what the run cost, with any building that it needed.
+	// Elapsed is what the run cost, apart from building.
 	Elapsed time.Duration
 }
 

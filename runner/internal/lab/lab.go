@@ -33,21 +33,17 @@ type Lab struct {
 	// AlsoPause is a site that gets a pause though nothing marks it as one.
 	AlsoPause string
 
-	patience patience
-	load     load
+	timer timer
+	load  load
 
 	mu       sync.Mutex
 	builds   map[build]built
 	attempts int
 }
 
-// New prepares a lab. Unless the user gave a -timeout, a run is taken to hang
-// after first, and once a run like it has finished, after far longer than that
-// took, but not before least.
-func New(s *suite.Suite, first, least time.Duration) *Lab {
-	l := &Lab{Suite: s, builds: map[build]built{}}
-	l.patience = patience{first: first, least: least, slowest: map[kind]time.Duration{}}
-	return l
+// New prepares a lab. A -timeout of the user's overrides its patience.
+func New(s *suite.Suite, patience Patience) *Lab {
+	return &Lab{Suite: s, builds: map[build]built{}, timer: timer{Patience: patience, slowest: map[kind]time.Duration{}}}
 }
 
 // NewSeed returns a seed that is short enough to type, and never 0.
@@ -61,8 +57,11 @@ func (l *Lab) Run(ctx context.Context, test string, setup experiment.Setup) (exp
 
 // RunAll runs several tests in one process, and has an observation for each.
 func (l *Lab) RunAll(ctx context.Context, tests []string, setup experiment.Setup) ([]experiment.Observation, error) {
-	started := time.Now()
 	observations := make([]experiment.Observation, len(tests))
+	if err := l.Build(ctx, setup); err != nil {
+		return observations, err
+	}
+	started := time.Now()
 	ended, err := l.carryOut(ctx, tests, setup)
 	for i, test := range tests {
 		if err == nil {
@@ -82,9 +81,6 @@ type process struct {
 
 // carryOut returns the processes that count: all repeats, or one of the copies.
 func (l *Lab) carryOut(ctx context.Context, tests []string, setup experiment.Setup) ([]process, error) {
-	if err := l.Build(ctx, setup); err != nil {
-		return nil, err
-	}
 	folders := l.Folders
 	if setup.Sharing == experiment.Folders {
 		var err error
@@ -140,12 +136,12 @@ func (l *Lab) start(ctx context.Context, tests []string, setup experiment.Setup,
 	}
 	timeout := l.Line.Timeout()
 	if _, given := l.Line.Lookup("timeout"); !given {
-		timeout = l.patience.limit(tests, setup)
+		timeout = l.timer.limit(tests, setup)
 		t.Flags["timeout"] = timeout.String()
 	}
 	p, err := s.Run(ctx, t, suite.Setup{Attempt: l.nextAttempt(), Folders: folders})
 	if err == nil && p.Finished {
-		l.patience.note(tests, setup, p.Elapsed)
+		l.timer.note(tests, setup, p.Elapsed)
 	}
 	return process{p, seed, timeout}, err
 }

@@ -50,7 +50,7 @@ func read(p process, test string, alone bool) experiment.Observation {
 	case own != nil && own.Outcome != result.OutcomeNone:
 		o.Outcome = own.Outcome
 		if own.Outcome == result.OutcomeSkip {
-			o.Headline = strings.TrimSuffix("it skips: "+lastLine(own.Detail), ": ")
+			o.Headline = skipReason(own)
 		}
 	default:
 		explain(&o, p, test)
@@ -105,8 +105,8 @@ func explain(o *experiment.Observation, p process, test string) {
 	case p.Outside != nil:
 		o.Headline, o.Output = "the process failed outside its tests: "+p.Outside.Headline, p.Outside.Output
 	case parent != nil && parent.Outcome == result.OutcomeSkip:
-		o.Outcome, o.Headline = result.OutcomeSkip, strings.TrimSuffix(parent.Name+" skips: "+lastLine(parent.Detail), ": ")
-	case parent != nil && passed(*parent) && p.Find(test) == nil:
+		o.Outcome, o.Headline = result.OutcomeSkip, skipReason(parent)
+	case parent != nil && p.Finished && !slices.Contains(leaves, parent) && p.Find(test) == nil:
 		o.Absent, o.Headline = true, parent.Name+" started no subtest of that name"
 		var names []string
 		for _, c := range p.Cases {
@@ -134,11 +134,11 @@ func Suggest(typed string, names []string) string {
 	return fmt.Sprintf("; the nearest name is %s", nearest)
 }
 
-func lastLine(d *trial.Detail) string {
-	if d == nil {
-		return ""
+func skipReason(c *trial.Case) string {
+	if c.Detail == nil || strings.TrimSpace(c.Detail.Output) == "" {
+		return c.Name + " skipped itself without a reason"
 	}
-	text := strings.TrimSpace(d.Output)
+	text := strings.TrimSpace(c.Detail.Output)
 	return strings.TrimSpace(text[strings.LastIndexByte(text, '\n')+1:])
 }
 

@@ -9,10 +9,19 @@ import (
 	"github.com/gotestq/gotestq/runner/internal/overlay"
 )
 
-// patience decides when a run hangs. go test's ten minutes would let one hang
-// use up any budget.
-type patience struct {
-	first, least time.Duration
+// Patience says when a run is taken to hang. go test's ten minutes would let
+// one hang use up any budget.
+type Patience struct {
+	// Alone and Among, which is for a run with other tests, hold until a run of
+	// that kind has finished.
+	Alone, Among time.Duration
+	// Least is the lower limit from then on. The limit is ten times the slowest.
+	Least time.Duration
+}
+
+// timer applies a Patience.
+type timer struct {
+	Patience
 
 	mu      sync.Mutex
 	slowest map[kind]time.Duration
@@ -20,30 +29,43 @@ type patience struct {
 
 // kind is what decides how long a run takes.
 type kind struct {
-	tests             string
-	alone, race, load bool
-	times, copies     int
+	tests         string // empty for all
+	race, load    bool
+	times, copies int
 }
 
-func kindOf(tests []string, s experiment.Setup) kind {
-	return kind{strings.Join(tests, " "), s.Alone(), s.Race, s.Load, s.Times, s.Copies}
+// kinds returns a run's own kind, and that of all tests under its conditions.
+// The time that some neighbours took says nothing about others, so a run among
+// some has no kind of its own.
+func kinds(tests []string, s experiment.Setup) (own, all kind) {
+	all = kind{"", s.Race, s.Load, s.Times, s.Copies}
+	if own = all; s.Alone() {
+		own.tests = strings.Join(tests, " ")
+	}
+	return own, all
 }
 
-func (p *patience) note(tests []string, setup experiment.Setup, took time.Duration) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if k := kindOf(tests, setup); setup.Delay.Pause == 0 {
-		p.slowest[k] = max(p.slowest[k], took)
+func (t *timer) note(tests []string, setup experiment.Setup, took time.Duration) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if own, _ := kinds(tests, setup); setup.Delay.Pause == 0 && len(setup.Among) == 0 {
+		t.slowest[own] = max(t.slowest[own], took)
 	}
 }
 
-func (p *patience) limit(tests []string, setup experiment.Setup) time.Duration {
+func (t *timer) limit(tests []string, setup experiment.Setup) time.Duration {
 	const margin = 10
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	limit := p.first
-	if slowest, known := p.slowest[kindOf(tests, setup)]; known {
-		limit = max(p.least, margin*slowest)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	limit := t.Among
+	if setup.Alone() {
+		limit = t.Alone
+	}
+	own, all := kinds(tests, setup)
+	if slowest, known := t.slowest[own]; known {
+		limit = max(t.Least, margin*slowest)
+	} else if slowest, known := t.slowest[all]; known {
+		limit = min(limit, max(t.Least, margin*slowest))
 	}
 	return (limit + overlay.MaxPauses*setup.Delay.Pause).Round(100 * time.Millisecond)
 }
