@@ -92,8 +92,10 @@ func (s Setup) company() string {
 	shared := [...]string{Nothing: "in separate folders", Folders: "in one home and temp folder", Process: "in one process"}[s.Sharing]
 	switch {
 	case s.Copies > 1:
-		return fmt.Sprintf("%d copies at once %s", s.Copies, shared)
-	case s.Times > 1:
+		return fmt.Sprintf("as %d copies at once %s", s.Copies, shared)
+	case s.Times == 2:
+		return "twice " + shared
+	case s.Times > 2:
 		return fmt.Sprintf("%d times %s", s.Times, shared)
 	case s.Everyone:
 		return "with all tests"

@@ -40,9 +40,6 @@ func (l *Lab) binary(ctx context.Context, setup experiment.Setup) built {
 		return b
 	}
 	s := l.suiteFor(setup, 0)
-	if s.Line.Covers() { // the cover tool would not see the overlay
-		s.Line = Unset(s.Line, "cover", "covermode", "coverpkg", "coverprofile").With("cover", "false")
-	}
 	if b.sites, b.err = l.layOver(ctx, s, key); b.err == nil {
 		b.binary, b.err = s.Link(ctx, s.Package.ImportPath)
 	}
@@ -141,10 +138,15 @@ func (l *Lab) CanPause(ctx context.Context, setup experiment.Setup) bool {
 	return slices.Contains(l.binary(ctx, setup).sites, setup.Delay.Site)
 }
 
-// Unset removes flags from a line, also where they came from GOFLAGS.
-func Unset(line goargs.Line, names ...string) goargs.Line {
+// withoutCover turns coverage off, also where GOFLAGS turns it on. The cover
+// tool would not see an overlay.
+func withoutCover(line goargs.Line) goargs.Line {
+	names := []string{"cover", "covermode", "coverpkg", "coverprofile"}
+	if line = line.Without(names...); !line.Covers() {
+		return line
+	}
 	line.Defaults = slices.DeleteFunc(slices.Clone(line.Defaults), func(f goargs.Flag) bool { return slices.Contains(names, f.Name) })
-	return line.Without(names...)
+	return line.With("cover", "false")
 }
 
 // Unavailable turns go's refusal of a special build into the reason why what

@@ -157,6 +157,7 @@ func (l *Lab) nextAttempt() int {
 func (l *Lab) suiteFor(setup experiment.Setup, seed int64) *suite.Suite {
 	s, workspace, tool := *l.Suite, *l.Workspace, *l.Go
 	s.Workspace, workspace.Go, workspace.Seed = &workspace, &tool, seed
+	s.Line = withoutCover(s.Line)
 	if setup.Race != s.Line.On("race") {
 		s.Line = s.Line.With("race", strconv.FormatBool(setup.Race))
 	}
