@@ -135,12 +135,16 @@ func (st *study) complete(setup experiment.Setup) experiment.Setup {
 }
 
 func (st *study) Run(setup experiment.Setup) (experiment.Observation, error) {
+	st.progress.tell("%d runs, %d failed; building for: %s", st.runs, st.failures, setup)
+	if err := st.lab.Build(st.ctx, st.complete(setup)); err != nil {
+		return experiment.Observation{}, lab.Unavailable("Switching -race", err)
+	}
 	st.progress.tell("%d runs, %d failed; trying: %s", st.runs, st.failures, setup)
 	o, err := st.lab.Run(st.ctx, st.test, st.complete(setup))
 	st.runs++
 	switch {
 	case err != nil:
-		return o, lab.Unavailable("Switching -race", err)
+		return o, err
 	case o.Outcome == result.OutcomeFail:
 		st.failures++
 	case o.Crasher != "" && setup.Everyone && !slices.Contains(st.crashers, o.Crasher):

@@ -47,6 +47,9 @@ func verify(ctx context.Context, c *call, store *storeFlags, opts runner.VerifyO
 	if opts.Runs < 0 {
 		return usagef("--runs=%d: want 1 or more", opts.Runs)
 	}
+	if c.goArgs.Flag("run") != "" {
+		return usagef("-run would hide a test's neighbours and subtests from verify; to pick tests, name them, as in: gotestq verify TestCheckout")
+	}
 	if err := checkBudget(opts.Budget); err != nil {
 		return err
 	}
