@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -96,8 +98,11 @@ func seat(w *suite.Workspace, opts VerifyOptions) (hearings []*hearing, benches 
 		line, failed := takeFailure(withRecorded(w.Line, flags), suspect.Conditions)
 		key := fmt.Sprint(suspect.Package, slices.Sorted(slices.Values(line.Conditions())))
 		if byKey[key] == nil {
-			own, tool := *w, *w.Go
-			own.Line, own.Go, tool.Dir = line, &tool, cmp.Or(suspect.Dir, tool.Dir)
+			own := *w
+			own.Line = line
+			if suspect.Dir != "" && suspect.Dir != w.Go.Dir {
+				moveTo(&own, suspect.Dir)
+			}
 			byKey[key] = &bench{opts: &opts, workspace: &own}
 			benches = append(benches, byKey[key])
 		}
@@ -105,6 +110,20 @@ func seat(w *suite.Workspace, opts VerifyOptions) (hearings []*hearing, benches 
 		hearings, h.bench.hearings = append(hearings, h), append(h.bench.hearings, h)
 	}
 	return hearings, benches
+}
+
+// moveTo makes go work in another folder, and repeat commands say so.
+func moveTo(w *suite.Workspace, dir string) {
+	if file := w.Line.Value("overlay"); file != "" {
+		w.Line = w.Line.With("overlay", w.Abs(file))
+	}
+	tool := *w.Go
+	w.Go, tool.Dir, w.Line.Dir = &tool, dir, dir
+	if cwd, err := os.Getwd(); err == nil {
+		if rel, err := filepath.Rel(cwd, dir); err == nil {
+			w.Line.Dir = rel
+		}
+	}
 }
 
 // sit runs tests until all are settled, or until the deadline has passed.

@@ -72,27 +72,13 @@ func (l *Lab) layOver(ctx context.Context, s *suite.Suite, key build) (sites []s
 		}
 	}
 	if key.pinRand {
-		if err := pinRand(s, set); err != nil {
+		if err := s.PinRand(set, []gotool.Package{s.Package}); err != nil {
 			return nil, err
 		}
 	}
 	file, err := set.Write()
 	s.Line = s.Line.With("overlay", file)
 	return sites, err
-}
-
-func pinRand(s *suite.Suite, set *overlay.Set) error {
-	pinned, err := set.PinRand(
-		overlay.Toolchain{GOROOT: s.Go.Env.GOROOT, GOMODCACHE: s.Go.Env.GOMODCACHE},
-		[]overlay.Package{{Dir: s.Package.Dir, Name: s.Package.Name, HasTests: true}},
-	)
-	if pinned.Go != "" {
-		s.Go.Path, s.Go.Extra = pinned.Go, slices.Concat(s.Go.Extra, pinned.Env)
-	}
-	if pinned.LDFlag != "" {
-		s.Line = s.Line.With("ldflags", strings.TrimSpace(s.Line.Value("ldflags")+" "+pinned.LDFlag))
-	}
-	return err
 }
 
 // sources lists the package's files, and those of the packages in the user's
