@@ -103,7 +103,7 @@ func (j *job) judge(ctx context.Context, record *stream.Record) *result.Package 
 func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record) (*trial.Process, judge.Rules) {
 	own := *j.Workspace
 	own.Line = own.Line.Skipping(j.skips[j.path])
-	j.suite = own.Suite(all.byPath[j.path])
+	j.suite = own.Suite(all.find(j.path))
 	first := j.suite.Read(record, own.Line, nil)
 	dir := j.suite.Package.Dir
 	if dir != "" {

@@ -32,6 +32,13 @@ type listing struct {
 	filesPath string
 }
 
+// find returns a package, with at least its path if go list did not give it.
+func (l listing) find(path string) gotool.Package {
+	p := l.byPath[path]
+	p.ImportPath = path
+	return p
+}
+
 // listedAs returns the name by which the quarantine knows a package.
 func (l listing) listedAs(path string) string {
 	if path == filesPackage && l.filesPath != "" {
@@ -40,12 +47,11 @@ func (l listing) listedAs(path string) string {
 	return path
 }
 
-func (s *session) list(ctx context.Context) (listing, error) {
-	if ctx.Err() != nil { // the report should still name what did not run
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
-		defer cancel()
-	}
+func (s *session) list(run context.Context) (listing, error) {
+	// It outlives a signal a little, for the report to name what did not run.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(run))
+	defer cancel()
+	defer context.AfterFunc(run, func() { time.AfterFunc(2*time.Second, cancel) })()
 	packages, err := s.List(ctx, s.typed.Packages)
 	all := listing{byPath: map[string]gotool.Package{}}
 	for _, p := range packages {

@@ -45,10 +45,13 @@ var compilerError = regexp.MustCompile(`(?m)^(?:vet: )?(\S+\.go):(\d+)(?::\d+)?:
 
 func (s *session) buildFailure(path string, record *stream.Record, text string) *result.Package {
 	text = s.Secrets.Mask(text)
+	all, _ := s.listing()
+	failed := s.reproSuite(all.find(path))
+	failed.Binary = &suite.Binary{} // no seed matters
 	test := result.Test{
 		TestID: result.TestID{Package: path}, Verdict: result.Broken, Cause: result.CauseBuild, Message: strings.Trim(record.Summary, "[]"),
 		Attempts: []result.Attempt{{Kind: result.KindFirst, Outcome: result.OutcomeFail, Output: text}},
-		Repro:    s.reproSuite(gotool.Package{ImportPath: path}).Repro(trial.Trial{}),
+		Repro:    failed.Repro(trial.Trial{}),
 	}
 	if m := compilerError.FindStringSubmatch(text); m != nil {
 		line, _ := strconv.Atoi(m[2])

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -80,9 +81,9 @@ func setUp(env *testscript.Env, base *txtar.Archive, settings map[string]string)
 	env.Setenv("GOFLAGS", "-buildvcs=false")
 	env.Setenv("GOTOOLCHAIN", "local")
 	for _, file := range base.Files {
-		path := filepath.Join(env.WorkDir, file.Name)
-		if _, missing := os.Stat(path); missing != nil {
-			err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, file.Data, 0o644))
+		name := filepath.Join(env.WorkDir, file.Name)
+		if _, missing := os.Stat(name); missing != nil {
+			err = errors.Join(err, os.MkdirAll(filepath.Dir(name), 0o755), os.WriteFile(name, file.Data, 0o644))
 		}
 	}
 	identity := "[user]\nname = Dev\nemail = dev@example.test\n"
@@ -120,7 +121,7 @@ func reported(ts *testscript.TestScript, name string) (found []map[string]json.R
 	ts.Check(json.Unmarshal([]byte(ts.ReadFile(reportPath(ts))), &report))
 	parts := regexp.MustCompile(`^(?:(\w+):)?(.*)$`).FindStringSubmatch(name)
 	for _, test := range report.Tests {
-		if text(test["test"]) == parts[2] && strings.HasSuffix(text(test["package"]), parts[1]) {
+		if text(test["test"]) == parts[2] && (parts[1] == "" || path.Base(text(test["package"])) == parts[1]) {
 			found = append(found, test)
 		}
 	}

@@ -88,7 +88,7 @@ func (p *policyFlags) conclude(ctx context.Context, c *call, file *quarantine.Fi
 	if err := history.Record(d); err != nil {
 		during.warn("this run is not in the history: %v", err)
 	}
-	if p.fileIssues && !p.noUpdate && run.Complete && run.Shard == nil {
+	if p.fileIssues && run.Complete {
 		p.tracker.fileIssues(ctx, &during, file, history, d)
 	}
 	if signal := signalOf(ctx); signal != 0 { // it may have come only now

@@ -41,6 +41,7 @@ type reading struct {
 	record  *stream.Record
 	process *trial.Process
 	index   map[string]*trial.Case
+	halted  bool // by the race detector
 }
 
 // Read interprets a record, and takes over its cases.
@@ -64,7 +65,7 @@ func Read(record *stream.Record, setting Setting) *trial.Process {
 	if setting.Line.On("race") {
 		r.readRaces()
 	}
-	if record.Ended && p.Outside == nil {
+	if record.Ended && p.Outside == nil && !r.halted {
 		r.readEnd()
 	}
 	if setting.Line.On("failfast") && slices.ContainsFunc(p.Cases, unsettled) {

@@ -23,6 +23,8 @@ func (r *reading) readEnd() {
 	switch {
 	case rec.ExitedZero && len(p.Cases) == 0 && !rec.Complained:
 		// TestMain left before m.Run, on purpose.
+	case rec.Doubtful && crash == nil && !killed(rec):
+		// A replay, whose lines cannot be lost, will tell.
 	case crash != nil || !p.Finished || killed(rec):
 		r.blameDeath(crash)
 	case !failed && (rec.Complained || !rec.ExitedZero) && !slices.ContainsFunc(p.Cases, unsettled):

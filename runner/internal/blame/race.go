@@ -52,10 +52,13 @@ func (r *reading) readUnnoticedRace(named []string) {
 	if rec.ExitedZero || !stackHeader.MatchString(rec.Races) {
 		return
 	}
-	if halted := !rec.Finished && rec.LastLine == "=================="; halted && len(named) > 0 {
+	if halted := !rec.Finished && rec.LastLine == "=================="; halted && len(named)+len(rec.Running) > 0 {
+		if len(named) == 0 {
+			named = []string{trial.Top(rec.Running[0].Name)}
+		}
 		name := r.narrow(named[0])[0]
 		detail := r.raced(r.sofar(name))
-		detail.Fatal = true
+		detail.Fatal, r.halted = true, true
 		r.fail(name, detail)
 	} else if strings.Contains(rec.Outside.Output, "WARNING: DATA RACE") {
 		r.process.Outside = r.raced(rec.Outside)

@@ -63,3 +63,13 @@ func (u *unit) spoilsCleanExit() bool {
 	listed := len(u.tries) > 0 && u.wholeExcused(u.tries[len(u.tries)-1])
 	return u.leftOut() || u.excused || listed || u.spoils > 1 || u.pass == nil && len(u.refs) > 0
 }
+
+// unexcusedFirst puts the failure that blocks before any known one, to be shown.
+func (u *unit) unexcusedFirst(name string, details []*trial.Detail) []*trial.Detail {
+	if len(details) > 1 {
+		if i := slices.IndexFunc(details, func(d *trial.Detail) bool { return !u.rules.Excuses(name, d.Symptoms) }); i > 0 {
+			details[0], details[i] = details[i], details[0]
+		}
+	}
+	return details
+}

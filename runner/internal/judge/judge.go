@@ -65,11 +65,15 @@ func (j *Judge) optedOut() bool {
 
 // Observe takes the process that a trial gave.
 func (j *Judge) Observe(t trial.Trial, p *trial.Process) {
-	if j.probe.held != nil {
-		t, p = j.endProbe(p)
-	} else if j.beginProbe(t, p) {
-		return
+	switch {
+	case j.probe.held == nil && !j.beginProbe(t, p):
+		j.take(t, p)
+	case j.probe.held != p && j.observeProbe(t, p):
+		j.endProbe()
 	}
+}
+
+func (j *Judge) take(t trial.Trial, p *trial.Process) {
 	cases := byTop(p.Cases)
 	if t.Kind == result.KindFirst {
 		j.observeFirst(t, p, cases)

@@ -13,6 +13,7 @@ import (
 type probe struct {
 	held      *trial.Process
 	trial     trial.Trial
+	suspects  []string // those not yet tried
 	fruitless bool
 }
 
@@ -20,34 +21,37 @@ func (j *Judge) beginProbe(t trial.Trial, p *trial.Process) bool {
 	if len(p.Suspects) == 0 || j.probe.fruitless || j.rules.Retries == 0 {
 		return false
 	}
-	j.probe.held, j.probe.trial = p, t
+	j.probe.held, j.probe.trial, j.probe.suspects = p, t, p.Suspects
 	return true
 }
 
 func (j *Judge) probeTrial() trial.Trial {
 	held := j.probe.trial
-	t := trial.Trial{Kind: result.KindAlone, Only: j.probe.held.Suspects, Omit: held.Omit, Seeds: held.Seeds, Brief: j.probe.held.Outside.Hung}
-	if len(t.Only) > 1 {
-		t.Flags = map[string]string{"parallel": "1"}
+	t := trial.Trial{Kind: result.KindAlone, Only: j.probe.suspects[:1], Omit: held.Omit, Seeds: held.Seeds}
+	if j.probe.held.Outside.Hung { // a timeout names its own, so one is enough
+		t.Only, t.Brief = j.probe.suspects, true
 	}
 	return t
 }
 
-// endProbe returns the process that was held, with the culprit named if the
-// probe, which may be nil, found one.
-func (j *Judge) endProbe(probed *trial.Process) (trial.Trial, *trial.Process) {
+// observeProbe reports whether the probing is over. If the probe found the
+// culprit, the process that was held now names it.
+func (j *Judge) observeProbe(t trial.Trial, probed *trial.Process) bool {
 	p := j.probe.held
-	j.probe.held, j.probe.fruitless = nil, true
-	if probed == nil {
-		return j.probe.trial, p
-	}
 	for _, leaf := range trial.Leaves(probed.Cases) {
-		if top := trial.Top(leaf.Name); leaf.Detail.Fatal && slices.Contains(p.Suspects, top) {
+		if top := trial.Top(leaf.Name); leaf.Detail.Fatal && slices.Contains(t.Only, top) {
 			others := slices.DeleteFunc(p.Cases, func(c trial.Case) bool { return trial.Within(c.Name, top) })
-			p.Cases, p.Outside = append(others, byTop(probed.Cases)[top]...), nil
-			j.probe.fruitless = false
-			break
+			p.Cases, p.Outside, p.Suspects = append(others, byTop(probed.Cases)[top]...), nil, nil
+			return true
 		}
 	}
-	return j.probe.trial, p
+	j.probe.suspects = j.probe.suspects[len(t.Only):]
+	return len(j.probe.suspects) == 0
+}
+
+// endProbe takes in the process that was held.
+func (j *Judge) endProbe() {
+	p := j.probe.held
+	j.probe.held, j.probe.fruitless = nil, p.Outside != nil
+	j.take(j.probe.trial, p)
 }

@@ -19,7 +19,7 @@ type Finding struct {
 // not run, if any were not.
 func (j *Judge) Results(stopped string) (plain []result.Plain, notable []Finding) {
 	if j.probe.held != nil {
-		j.Observe(trial.Trial{}, nil)
+		j.endProbe()
 	}
 	j.targets = nil
 	for _, u := range j.units {
@@ -106,7 +106,7 @@ func (j *Judge) findings(u *unit, stopped string) []Finding {
 	for i, name := range slices.Backward(names) { // subtests before their parents
 		f := &findings[i]
 		f.Test.Test, f.Attempts, f.Repeat, f.Seeds = name, u.attempts(name), repeat, u.seeds
-		if f.describe(own[name]); own[name] != nil {
+		if f.describe(u.unexcusedFirst(name, own[name])); own[name] != nil {
 			j.rule(u, f, own[name], stopped)
 			explained = explained || f.Verdict != result.Flaky && (u.excused || !u.rules.Excuses(name, f.Symptoms))
 		} else {

@@ -125,7 +125,10 @@ func brokenEvidence(n tally) string {
 	if n.failures[result.KindReplay] > 0 {
 		parts = append(parts, fmt.Sprintf("in %d of %d replays", n.failures[result.KindReplay], n.runs[result.KindReplay]))
 	}
-	text := "failed " + strings.Join(parts, ", and ")
+	if last := len(parts) - 1; last > 0 {
+		parts[last] = "and " + parts[last]
+	}
+	text := "failed " + strings.Join(parts, ", ")
 	if n.passes[result.KindAlone] > 0 {
 		text = "passed alone, but " + text
 	}

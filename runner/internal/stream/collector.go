@@ -67,7 +67,7 @@ func (c *Collector) Add(e *result.Event) {
 		// After a bare exit(0), go labels the package's end with the running test.
 		c.endPackage(e)
 		return
-	case c.divert(e):
+	case c.recoverEnd(e) || c.divert(e):
 		return
 	}
 	if c.apply(e) {

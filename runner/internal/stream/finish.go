@@ -21,14 +21,13 @@ func (c *Collector) endPackage(e *result.Event) {
 
 // Finish returns the record. The collector cannot be used again.
 func (c *Collector) Finish() *Record {
-	// With a test still under way, the closing line may be a child process's.
-	doubtful := len(c.active) > 0
+	c.record.Doubtful = c.record.Finished && len(c.active) > 0
 	c.adopt()
 	c.reports.lines.flush(c.reports.line)
 	r := c.record
 	r.Complained = r.Complained || r.Finished && c.frames.closedFail
 	vouched := r.ExitedZero && r.Finished && !r.Complained
-	r.Finished = r.Finished && !doubtful
+	r.Finished = r.Finished && !r.Doubtful
 	r.Running = c.closeOpen(vouched)
 	if vouched {
 		// m.Run said PASS and the process agreed, so no test failed.

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/gotestq/gotestq/runner/result"
@@ -95,6 +96,25 @@ func (c *Collector) summaryLine(e *result.Event) bool {
 	c.record.Summary, c.frames.atSummary = strings.TrimSpace(rest), true
 	if e.Test != "" {
 		e.Test, e.Raw = "", nil
+	}
+	return true
+}
+
+// recoverEnd finds a test's end that go test took for printed text. That happens
+// behind an unfinished line that fills its buffer exactly and, in Go 1.27,
+// behind one that ends in ESC.
+func (c *Collector) recoverEnd(e *result.Event) bool {
+	printed, line, found := strings.Cut(e.Output, "\x16--- ")
+	word, rest, _ := strings.Cut(line, ": ")
+	action := strings.ToLower(word)
+	if !found || e.Test == "" || e.Rerun || !isEnd(action) || strings.HasPrefix(printed, "    ") || !strings.HasPrefix(rest, e.Test+" (") {
+		return false
+	}
+	elapsed, _ := strconv.ParseFloat(strings.Trim(rest[len(e.Test):], " (s)\n"), 64)
+	for _, part := range []result.Event{{Action: "output", Output: printed}, {Action: "output", Output: "--- " + line}, {Action: action, Elapsed: elapsed}} {
+		if part.Time, part.Package, part.Test = e.Time, e.Package, e.Test; part.Action != "output" || part.Output != "" {
+			c.Add(&part)
+		}
 	}
 	return true
 }

@@ -16,6 +16,9 @@ type Record struct {
 	// Finished is true if m.Run printed its closing line after the last test,
 	// and Complained if one such line was FAIL.
 	Finished, Complained bool
+	// Doubtful is true if there was a closing line, but with a test still under
+	// way. Either that test's end was lost, or the line is a child process's.
+	Doubtful bool
 	// Running are the deepest tests that were under way at the end.
 	Running []Running
 	// JustFailed is the deepest test of the failures that were the last events.
