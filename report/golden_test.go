@@ -19,6 +19,7 @@ import (
 func checkGolden(t *testing.T, name, got string) {
 	t.Helper()
 	path := filepath.Join("testdata", "golden", name)
+	got = strings.ReplaceAll(got, `\ufffd`, "\ufffd") // Go 1.27's JSON no longer escapes it
 	if os.Getenv("UPDATE_GOLDEN") != "" {
 		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
 			t.Fatal(err)

@@ -35,7 +35,6 @@ var gotestsumFlags = map[string]struct {
 	"packages":                       {instead: "name the packages as for go test, as in \"gotestq ./...\"", common: true},
 	"no-color":                       {instead: "set NO_COLOR=1", common: true},
 	"debug":                          {instead: "use go test's -x to see the commands, or -v to see every rerun", common: true},
-	"f":                              {instead: "use --format=NAME", common: true},
 }
 
 const (

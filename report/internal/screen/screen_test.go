@@ -15,7 +15,9 @@ func TestOutputIsBufferedYetLiveAndInOrder(t *testing.T) {
 		fmt.Fprintln(s, "one")
 		fmt.Fprintln(s.Stderr(), "two")
 		fmt.Fprintln(s, "three")
+		s.mu.Lock()
 		before := both.String()
+		s.mu.Unlock()
 		time.Sleep(time.Second)
 		synctest.Wait()
 		if after := both.String(); before != "one\ntwo\n" || after != "one\ntwo\nthree\n" {
