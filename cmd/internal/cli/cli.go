@@ -30,6 +30,7 @@ type action func(ctx context.Context, call *call) error
 
 // call is one use of a command.
 type call struct {
+	commands       commandList
 	operands       []string
 	goArgs         runner.Args // of a command with goFlags; only run's still has its packages
 	stdout, stderr io.Writer
@@ -45,18 +46,9 @@ func (c *call) warn(format string, args ...any) {
 func Main(args []string) int {
 	ctx, stop := watchSignals()
 	defer stop()
-	cmd, rest := choose(args)
-	c := &call{stdout: os.Stdout, stderr: os.Stderr, now: time.Now()}
+	c := &call{commands: commands(), stdout: os.Stdout, stderr: os.Stderr, now: time.Now()}
+	cmd, rest := c.commands.choose(args)
 	return finish(c.stderr, cmd.execute(ctx, c, rest))
-}
-
-func choose(args []string) (*command, []string) {
-	if len(args) > 0 {
-		if cmd := findCommand(args[0]); cmd != nil {
-			return cmd, args[1:]
-		}
-	}
-	return findCommand("run"), args
 }
 
 func (cmd *command) execute(ctx context.Context, c *call, args []string) error {

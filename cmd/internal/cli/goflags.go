@@ -19,6 +19,9 @@ func parseGoFlags(ctx context.Context, flags *flag.FlagSet, args []string) (runn
 		return used, err
 	})
 	if usage, ok := errors.AsType[*runner.UsageError](err); ok && usage.Flag != "" {
+		if pointer := gotestsumPointer(usage.Flag, true); pointer != "" {
+			return goArgs, usagef("%s", pointer)
+		}
 		if near := nearestFlag(flags, usage.Flag); near != "" {
 			return goArgs, usagef("%s. Did you mean --%s?", usage.Message, near)
 		}

@@ -31,6 +31,7 @@ var gotestsumFlags = map[string]struct {
 	"watch-chdir":                    {instead: noWatch},
 	"watch-clear":                    {instead: noWatch},
 	"max-fails":                      {instead: "use go test's -failfast, or --max-failures=N to limit reruns"},
+	"f":                              {instead: "use --format=NAME", common: true},
 	"watch":                          {instead: noWatch, common: true},
 	"packages":                       {instead: "name the packages as for go test, as in \"gotestq ./...\"", common: true},
 	"no-color":                       {instead: "set NO_COLOR=1", common: true},

@@ -15,10 +15,8 @@ var helpCommand = &command{
 	about: `Examples:
   gotestq help
   gotestq help run`,
+	define: func(*flag.FlagSet) action { return help },
 }
-
-// The action is set here because it refers to the list that holds the command.
-func init() { helpCommand.define = func(*flag.FlagSet) action { return help } }
 
 const introduction = `gotestq runs go test, reruns what fails, tells flaky tests from broken ones,
 and keeps the flaky ones in .quarantine.yaml with an owner and an issue.
@@ -41,16 +39,14 @@ Examples:
 
 func help(_ context.Context, c *call) error {
 	var text strings.Builder
-	var names []string
-	for _, cmd := range commands() {
+	for _, cmd := range c.commands {
 		if len(c.operands) > 0 && cmd.name == c.operands[0] {
 			return printHelp(c.stdout, cmd)
 		}
-		names = append(names, cmd.name)
 		fmt.Fprintf(&text, "  %-11s %s\n", cmd.name, cmd.summary)
 	}
 	if len(c.operands) > 0 {
-		near, _ := nearest(c.operands[0], names)
+		near, _ := nearest(c.operands[0], c.commands.names())
 		return usagef("there is no command %q; did you mean %q? \"gotestq help\" lists them", c.operands[0], near)
 	}
 	_, err := io.WriteString(c.stdout, introduction+text.String()+examples)

@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"os"
+	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -60,6 +62,11 @@ type runFlags struct {
 }
 
 func (r *runFlags) run(ctx context.Context, c *call) error {
+	// By default the heap may double between collections, and 100,000 results
+	// would then take more than the 64 MiB that we promise.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(30)
+	}
 	args, o := c.goArgs, &r.options
 	if ran, status, err := runner.PassThrough(ctx, args); ran {
 		if err != nil {
@@ -99,7 +106,20 @@ func (r *runFlags) run(ctx context.Context, c *call) error {
 	if run.Shard != nil {
 		run.Shard.Commit = headCommit(ctx, args.Dir())
 	}
+	suggestCommand(run, c.commands.names())
 	return r.policy.conclude(ctx, c, file, history, run, out, err)
+}
+
+// suggestCommand notes a mistyped or misplaced command, which go took for a package.
+func suggestCommand(run *result.Run, commands []string) {
+	for _, pkg := range run.Packages {
+		if pkg.Detail != "[setup failed]" {
+			continue
+		}
+		if near, distance := nearest(pkg.Path, commands); distance <= 2 {
+			run.Notes = append(run.Notes, fmt.Sprintf("there is no package %s; did you mean \"gotestq %s\"? A command comes first", pkg.Path, near))
+		}
+	}
 }
 
 func (r *runFlags) fillInDefaults() {

@@ -121,7 +121,14 @@ func (f *Finding) FirstFailure() result.Attempt {
 
 // Output is about size bytes of what the failure printed, safe to show.
 func (f *Finding) Output(size int) string {
-	return plain.Clip(plain.Text(plain.Dedent(cmp.Or(f.FirstFailure().Output, f.Message))), size)
+	shown := f.FirstFailure()
+	// Where attempts failed in several ways, Message is of the one that counts.
+	if i := slices.IndexFunc(f.Attempts, func(a result.Attempt) bool {
+		return a.Outcome == result.OutcomeFail && strings.Contains(a.Output, f.Message)
+	}); i >= 0 {
+		shown = f.Attempts[i]
+	}
+	return plain.Clip(plain.Text(plain.Dedent(cmp.Or(shown.Output, f.Message))), size)
 }
 
 // Elapsed is the time of the attempt that stands for the test: the passing one

@@ -19,7 +19,7 @@ func (r *reading) describeDeath(d *trial.Detail, c *crash) {
 	case c != nil:
 		text = r.crashText(d, c)
 	case rec.ExitedZero:
-		text = "the process exited with status 0 in mid-run"
+		text = "the process exited with status zero in mid-run"
 	case killed(rec):
 		text = rec.LastLine
 	case len(earlier) == 0 && lastLine(d.Output) != "":

@@ -100,9 +100,9 @@ func (f *Folders) linkSettings() {
 		".gitconfig": "GIT_CONFIG_GLOBAL", ".netrc": "NETRC", "_netrc": "NETRC", ".docker": "DOCKER_CONFIG",
 		filepath.Join(".kube", "config"): "KUBECONFIG", ".git-credentials": "", ".testcontainers.properties": "",
 	} {
-		real := filepath.Join(home, name)
-		if !link(real, filepath.Join(f.Home, name)) && variable != "" && os.Getenv(variable) == "" {
-			f.Env = append(f.Env, variable+"="+real)
+		original := filepath.Join(home, name)
+		if !link(original, filepath.Join(f.Home, name)) && variable != "" && os.Getenv(variable) == "" {
+			f.Env = append(f.Env, variable+"="+original)
 		}
 	}
 	if config := os.Getenv("XDG_CONFIG_HOME"); config != "" {

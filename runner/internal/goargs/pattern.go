@@ -63,6 +63,9 @@ func narrow(pattern string, names []string) string {
 // So ours come first, shallow before deep, and none is below a test that is
 // left out already, which it would bring back.
 func (l Line) Skipping(names []string) Line {
+	if len(names) == 0 {
+		return l
+	}
 	filter := l.Filter()
 	var parents []string
 	byParent := map[string][]string{}

@@ -119,6 +119,7 @@ func (j *Judge) observeRerun(t trial.Trial, p *trial.Process, cases map[string][
 		if try := u.record(t, p, cases[u.name]); try.outcome != result.OutcomeNone || !excusable {
 			u.observe(try)
 		}
+		u.release()
 	}
 	for _, c := range p.Cases {
 		if trial.Parent(c.Name) != "" || isTarget[c.Name] {
@@ -139,6 +140,7 @@ func (j *Judge) observeNeighbour(t trial.Trial, p *trial.Process, cases []trial.
 		u.phase, u.verdict = settled, result.Pass
 	}
 	try := u.record(t, p, cases)
+	defer u.release()
 	if u.phase == wantsResult && t.Kind == result.KindReplay {
 		u.observe(try)
 		return

@@ -149,7 +149,7 @@ func (j *Judge) mainFinding(stopped string) (Finding, bool) {
 		f.Verdict, f.Evidence = result.Broken, fmt.Sprintf("failed outside every test, in %d full runs", len(m.failures))
 	case m.failing():
 		f.Verdict, f.Evidence = result.Failed, "failed outside every test; "+j.unjudged(stopped)
-	case m.needsClean && !j.Blocked() && !j.judging():
+	case m.needsClean && !j.Blocked() && !slices.ContainsFunc(j.units, (*unit).unjudged):
 		f.Verdict, f.Evidence = result.Unrun, "a check after m.Run may have been hidden, and the package never ended cleanly; "+j.unjudged(stopped)
 	case len(m.past) > 0:
 		f.Verdict, f.ListAs, f.Evidence = result.Flaky, result.TestMain, "failed outside every test, and not in a full replay"

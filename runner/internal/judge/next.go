@@ -37,7 +37,12 @@ func (j *Judge) Next() (trial.Trial, bool) {
 
 // judging reports whether a failure still waits for its verdict.
 func (j *Judge) judging() bool {
-	return slices.ContainsFunc(j.units, func(u *unit) bool { return u.phase == wantsAlone || u.phase == wantsReplay })
+	return slices.ContainsFunc(j.units, (*unit).unjudged)
+}
+
+// unjudged reports whether it has a failure that would block if left as it is.
+func (u *unit) unjudged() bool {
+	return (u.phase == wantsAlone || u.phase == wantsReplay) && !u.excused
 }
 
 func (u *unit) wantsNeighbours() bool { return u.phase == wantsResult || u.phase == wantsReplay }

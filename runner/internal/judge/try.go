@@ -91,7 +91,6 @@ func (u *unit) record(t trial.Trial, p *trial.Process, cases []trial.Case) *try 
 	if next.outcome == result.OutcomePass && !next.finished && u.ref != nil && u.ref.late() {
 		next.outcome = result.OutcomeNone // its goroutine had no time to strike
 	}
-	u.release()
 	u.tries = append(u.tries, next)
 	return next
 }
@@ -103,7 +102,7 @@ func (u *unit) watch(name string) {
 	u.watched[name] = true
 }
 
-// release drops the full list of subtests of the try that is no longer the last.
+// release drops the full list of subtests of the last try, unless a result needs it.
 func (u *unit) release() {
 	if n := len(u.tries); n > 0 {
 		if last := u.tries[n-1]; last != u.best && !slices.Contains(u.refs, last) {

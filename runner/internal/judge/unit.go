@@ -160,6 +160,9 @@ func (u *unit) observeAlone(t *try) {
 		}
 	case !t.repeats(u.ref):
 		u.phase, u.strange = wantsReplay, append(u.strange, t)
+		if u.excused { // the new failure stands until a replay says otherwise
+			u.best = t
+		}
 	case u.alone < limit || u.omitExcused(t):
 	case !u.ref.original:
 		// It has only ever run in a fresh environment, which may be the reason.

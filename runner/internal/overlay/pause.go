@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/gotestq/gotestq/runner/internal/source"
 )
 
 // MaxPauses is how often one process pauses at its site, at most: at the first
@@ -79,10 +81,10 @@ type parsed struct {
 // left for the compiler to report.
 func (s *Set) parse(sources []Source) (files []parsed, started map[string]bool) {
 	started = map[string]bool{}
-	for _, source := range sources {
-		path, replaced := s.replace[source.Path]
+	for _, src := range sources {
+		path, replaced := s.replace[src.Path]
 		if !replaced {
-			path = source.Path
+			path = src.Path
 		}
 		text, _ := os.ReadFile(path)
 		fset := token.NewFileSet()
@@ -90,10 +92,10 @@ func (s *Set) parse(sources []Source) (files []parsed, started map[string]bool) 
 		if err != nil {
 			continue
 		}
-		files = append(files, parsed{source, text, syntax, fset.File(syntax.Pos())})
+		files = append(files, parsed{src, text, syntax, fset.File(syntax.Pos())})
 		for node := range ast.Preorder(syntax) {
 			if statement, ok := node.(*ast.GoStmt); ok {
-				started[calledName(statement.Call)] = true
+				started[source.Callee(statement.Call)] = true
 			}
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"iter"
 	"regexp"
 	"slices"
+
+	"github.com/gotestq/gotestq/runner/internal/source"
 )
 
 // coordinating matches the functions through which goroutines meet each other
@@ -71,19 +73,9 @@ func coordinates(statement ast.Stmt) (found bool) {
 		case *ast.UnaryExpr:
 			found = found || node.Op == token.ARROW
 		case *ast.CallExpr:
-			found = found || coordinating.MatchString(calledName(node))
+			found = found || coordinating.MatchString(source.Callee(node))
 		}
 		return !found
 	})
 	return found
-}
-
-func calledName(call *ast.CallExpr) string {
-	switch fun := call.Fun.(type) {
-	case *ast.Ident:
-		return fun.Name
-	case *ast.SelectorExpr:
-		return fun.Sel.Name
-	}
-	return ""
 }

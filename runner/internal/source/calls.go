@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	logging = []string{"Log", "Logf"}
+	logging = []string{"Log", "Logf", "Skip", "Skipf"}
 	failing = []string{"Error", "Errorf", "Fatal", "Fatalf"}
 )
 
@@ -54,11 +54,11 @@ func (c *calls) read(fset *token.FileSet, file string, decl ast.Decl) {
 	ast.Inspect(decl, func(node ast.Node) bool {
 		switch node := node.(type) {
 		case *ast.CallExpr:
-			mentioned = append(mentioned, callee(node))
+			mentioned = append(mentioned, Callee(node))
 		case *ast.ExprStmt:
 			if call, ok := node.X.(*ast.CallExpr); ok {
 				at := place{file, fset.Position(call.Lparen).Line}
-				c.byLine[at] = append(c.byLine[at], callee(call))
+				c.byLine[at] = append(c.byLine[at], Callee(call))
 			}
 		}
 		return true
@@ -69,7 +69,8 @@ func (c *calls) read(fset *token.FileSet, file string, decl ast.Decl) {
 	}
 }
 
-func callee(call *ast.CallExpr) string {
+// Callee returns the bare name of the function or method that a call calls.
+func Callee(call *ast.CallExpr) string {
 	switch fun := call.Fun.(type) {
 	case *ast.Ident:
 		return fun.Name

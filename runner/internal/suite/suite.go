@@ -67,7 +67,7 @@ func (s *Suite) LineFor(t trial.Trial) (goargs.Line, error) {
 	}
 	if t.Only == nil {
 		line = line.Skipping(t.Omit)
-	} else if narrowed := line.Only(t.Only).Skipping(t.Omit); narrowed.Fits() {
+	} else if narrowed := line.Skipping(t.Omit).Only(t.Only); narrowed.Fits() {
 		line = narrowed
 	} else {
 		line = line.Skipping(append(without(s.Selected(), t.Only), t.Omit...))

@@ -14,8 +14,8 @@ type Branch map[string]map[string]string
 
 // In returns the touched files of a folder, by name, or nil.
 func (b Branch) In(dir string) map[string]string {
-	if real, err := filepath.EvalSymlinks(dir); err == nil { // as git gives it
-		dir = real
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil { // as git gives it
+		dir = resolved
 	}
 	return b[dir]
 }

@@ -1,0 +1,86 @@
+// Bench times gotestq against go test and gotestsum on workloads that it makes,
+// and prints the table of docs/performance.md. Run it in the repository:
+//
+//	go run ./cmd/internal/bench [-rounds 5] [-scale 1] [-only REGEXP] [-peers=false]
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+)
+
+const gotestsumModule = "gotest.tools/gotestsum@v1.13.0"
+
+func main() {
+	rounds := flag.Int("rounds", 5, "timed runs of each tool, after one that warms the caches and measures memory")
+	scale := flag.Int("scale", 1, "multiply each workload's size")
+	only := flag.String("only", "", "run the workloads whose name matches")
+	peers := flag.Bool("peers", true, "also run go test and gotestsum")
+	flag.Parse()
+	log.SetFlags(0)
+	if err := bench(max(1, *rounds), max(1, *scale), *only, *peers); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func bench(rounds, scale int, only string, peers bool) error {
+	wanted, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	root, err := os.MkdirTemp("", "bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(root)
+	for _, program := range []string{"github.com/gotestq/gotestq/cmd/gotestq", gotestsumModule} {
+		install := exec.Command("go", "install", program)
+		install.Env, install.Stderr = append(os.Environ(), "GOBIN="+root), os.Stderr
+		if err := install.Run(); err != nil {
+			return fmt.Errorf("go install %s: %w", program, err)
+		}
+	}
+	fmt.Printf("%s, %s/%s, %d CPUs; scale %d; medians of %d runs, and each tool's own peak memory\n\n",
+		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), scale, rounds)
+	fmt.Println("| Workload | gotestq | go test | gotestsum | × go test | × gotestsum | Goal |\n|---|---|---|---|---|---|---|")
+	for i, w := range workloads(scale) {
+		if !wanted.MatchString(w.name) {
+			continue
+		}
+		tools := w.tools(root)
+		if !peers {
+			tools = tools[:1]
+		}
+		figures, err := measure(filepath.Join(root, fmt.Sprint("w", i)), w, tools, rounds)
+		if err != nil {
+			return fmt.Errorf("%s: %w", w.name, err)
+		}
+		fmt.Println(row(w, figures, scale == 1))
+	}
+	return nil
+}
+
+func row(w workload, figures []figure, judge bool) string {
+	if len(figures) == 1 {
+		return fmt.Sprintf("| %s | %s | | | | | |", w.name, figures[0])
+	}
+	ratio := func(peer int) float64 { return figures[0].seconds / figures[peer].seconds }
+	goal := ""
+	if g := w.goal; g.ratio > 0 && judge {
+		goal = fmt.Sprintf("%.2f × %s", g.ratio, []string{goTest: "go test", gotestsum: "gotestsum"}[g.peer])
+		if g.mebibytes > 0 {
+			goal += fmt.Sprintf(", %d MiB", g.mebibytes)
+		}
+		if ratio(g.peer) > g.ratio || g.mebibytes > 0 && figures[0].mebibytes > g.mebibytes {
+			goal += ": **missed**"
+		}
+	}
+	return fmt.Sprintf("| %s | %s | %s | %s | %.2f | %.2f | %s |",
+		w.name, figures[0], figures[goTest], figures[gotestsum], ratio(goTest), ratio(gotestsum), goal)
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"strings"
+)
+
+type workload struct {
+	name           string
+	files          map[string]string
+	packages, args []string // for go test
+	flags          []string // for gotestq
+	flaky, broken  bool
+	goal           goal
+}
+
+type goal struct {
+	ratio     float64
+	peer      int
+	mebibytes int
+}
+
+const prelude = `package p
+
+import ("fmt"; "os"; "strings"; "testing"; "time")
+
+var _, _, _ = fmt.Sprint, strings.Repeat, time.Sleep
+
+// flake fails the first time that it is called for a test.
+func flake(t *testing.T) {
+	if os.Mkdir(os.Getenv("CUES")+"/"+t.Name(), 0o755) == nil {
+		t.Fatal("not yet")
+	}
+}
+`
+
+// tests declares n tests with one body.
+func tests(prefix string, n int, body string) string {
+	var text strings.Builder
+	for i := range n {
+		fmt.Fprintf(&text, "func Test%s%d(t *testing.T) { %s }\n", prefix, i, body)
+	}
+	return text.String()
+}
+
+// module has n packages with the same tests, and more files.
+func module(n int, tests string, more map[string]string) map[string]string {
+	files := map[string]string{"go.mod": "module example.test/m\n\ngo 1.24\n"}
+	for i := range n {
+		files[fmt.Sprintf("p%d/p_test.go", i)] = prelude + tests
+	}
+	maps.Copy(files, more)
+	return files
+}
+
+func workloads(scale int) []workload {
+	all, uncached := []string{"./..."}, []string{"-count=1"}
+	const second = "time.Sleep(time.Second)"
+	slowThenFlake := tests("Slow", 5*scale, second) + tests("Flaky", 1, "flake(t)")
+	return []workload{{
+		name: "12 standard packages that pass", files: module(0, "", nil), goal: goal{ratio: 1.05, peer: goTest},
+		args: []string{fmt.Sprint("-count=", scale), "-short"},
+		packages: strings.Fields("bufio container/list container/ring encoding/base32 encoding/base64 encoding/csv " +
+			"encoding/hex html path text/scanner text/tabwriter unicode/utf8"),
+	}, {
+		name: fmt.Sprint(40*scale, " packages of 50 tests, cached"), files: module(40*scale, tests("", 50, ""), nil),
+		packages: all, goal: goal{ratio: 1.10, peer: gotestsum},
+	}, {
+		name:  fmt.Sprint(8*scale, " packages of 1 s, then one of 9 s"),
+		files: module(8*scale, tests("", 1, second), map[string]string{"z/z_test.go": prelude + tests("", 9, second)}),
+		args:  uncached, packages: all, goal: goal{ratio: 0.80, peer: goTest},
+	}, {
+		name: fmt.Sprint(50*scale, " flakes in one package"), files: module(1, tests("", 50*scale, "flake(t)"), nil), flaky: true,
+		args: uncached, packages: all, flags: []string{fmt.Sprint("--max-failures=", 50*scale)}, goal: goal{ratio: 0.10, peer: gotestsum},
+	}, {
+		name:  fmt.Sprint("a listed flake in a ", 5*scale, " s package"),
+		files: module(1, slowThenFlake, map[string]string{".quarantine.yaml": "tests:\n  - {package: ./p0, test: TestFlaky0}\n"}),
+		args:  uncached, packages: all, flaky: true, goal: goal{ratio: 1.03, peer: gotestsum},
+	}, {
+		name:  fmt.Sprint(100*scale, ",000 subtests"),
+		files: module(1, tests("", 1, fmt.Sprintf("for i := range %d { t.Run(fmt.Sprint(i), func(*testing.T) {}) }", 100_000*scale)), nil),
+		args:  uncached, packages: all, goal: goal{1.00, gotestsum, 64},
+	}, {
+		name:  fmt.Sprint("a broken test that prints ", 50*scale, " MB"),
+		files: module(1, tests("", 1, fmt.Sprintf(`for range %d { fmt.Println(strings.Repeat("x", 99)) }; t.Fatal("no")`, 500_000*scale)), nil),
+		args:  uncached, packages: all, broken: true, goal: goal{0.90, gotestsum, 64},
+	}, {
+		name: fmt.Sprint("a new flake at the end of a ", 5*scale, " s package"), files: module(1, slowThenFlake, nil),
+		args: uncached, packages: all, flaky: true,
+	}, {
+		name: "that new flake, with --no-replay", files: module(1, slowThenFlake, nil),
+		args: uncached, packages: all, flaky: true, flags: []string{"--no-replay"},
+	}}
+}
