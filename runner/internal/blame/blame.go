@@ -65,7 +65,7 @@ func Read(record *stream.Record, setting Setting) *trial.Process {
 	if setting.Line.On("race") {
 		r.readRaces()
 	}
-	if record.Ended && p.Outside == nil && !r.halted {
+	if record.Ended && !r.halted {
 		r.readEnd()
 	}
 	if setting.Line.On("failfast") && slices.ContainsFunc(p.Cases, unsettled) {
@@ -86,7 +86,7 @@ func (r *reading) voidPartialPasses() {
 		if unsettled(*c) || trial.Parent(c.Name) != "" {
 			continue
 		}
-		short := strings.HasPrefix(c.Name, "Test") && int(c.Repeats) < repeats
+		short := strings.HasPrefix(c.Name, "Test") && int(c.Repeats) < repeats*r.Source.Declarations(c.Name)
 		if short && (stopped || !r.record.Finished) || stopped && c.Parallel {
 			c.Outcome = result.OutcomeNone
 		}

@@ -10,7 +10,11 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-var afterItsEnd = regexp.MustCompile(`^panic: (?:Fail|Log) in goroutine after (\S+) has completed`)
+var (
+	afterItsEnd = regexp.MustCompile(`^panic: (?:Fail|Log) in goroutine after (\S+) has completed`)
+	bySignal    = regexp.MustCompile(`^signal: (?:killed|terminated|interrupt|quit|hangup|abort|segmentation fault|bus error|` +
+		`illegal instruction|trace/|floating point|broken pipe|bad system call|alarm clock|user defined|CPU time|file size|signal \d)`)
+)
 
 // readEnd accounts for a process that did not end as its tests' results say.
 func (r *reading) readEnd() {
@@ -27,13 +31,13 @@ func (r *reading) readEnd() {
 		// A replay, whose lines cannot be lost, will tell.
 	case crash != nil || !p.Finished || killed(rec):
 		r.blameDeath(crash)
-	case !failed && (rec.Complained || !rec.ExitedZero) && !slices.ContainsFunc(p.Cases, unsettled):
+	case !failed && (rec.Complained || !rec.ExitedZero) && !slices.ContainsFunc(p.Cases, unsettled) && p.Outside == nil:
 		p.Outside = r.outside(nil)
 	}
 }
 
 func killed(rec *stream.Record) bool {
-	return !rec.ExitedZero && strings.HasPrefix(rec.LastLine, "signal: ")
+	return !rec.ExitedZero && bySignal.MatchString(rec.LastLine)
 }
 
 func (r *reading) blameDeath(c *crash) {
@@ -52,6 +56,9 @@ func (r *reading) blameDeath(c *crash) {
 	if c == nil && !killed(r.record) && slices.ContainsFunc(r.process.Cases, unsettled) && r.allHadTheirTurn() {
 		return
 	}
+	if r.process.Outside != nil {
+		return // a race, which blocks whatever else happened
+	}
 	r.process.Outside = r.outside(c)
 	for _, t := range r.record.Running {
 		if top := trial.Top(t.Name); !slices.Contains(r.process.Suspects, top) {
@@ -66,18 +73,25 @@ func (r *reading) culprits(c *crash) []string {
 		return r.soleRunning()
 	}
 	if c.timeout {
-		return r.hung()
+		return r.hung(c)
 	}
 	if m := afterItsEnd.FindStringSubmatch(c.headline); m != nil && r.find(trial.Top(m[1])) != nil {
 		return []string{trial.Top(m[1])}
 	}
 	if c.inTest && r.record.JustFailed != "" && strings.HasPrefix(c.headline, "panic: ") {
+		if c.topLevel { // it panicked after its subtest failed
+			return []string{trial.Top(r.record.JustFailed)}
+		}
 		return []string{r.record.JustFailed}
 	}
 	if named := r.named(c.functions); len(named) > 0 {
-		return r.narrow(named[len(named)-1]) // the outermost: one test can call another
+		outermost := named[len(named)-1] // one test can call another
+		if c.inTest {
+			return r.narrow(outermost)
+		}
+		return r.narrowStray(outermost)
 	}
-	if c.inTest {
+	if c.inTest || c.creator == "" { // the main goroutine has none
 		return r.soleRunning()
 	}
 	return r.starters(c.creator)
@@ -103,18 +117,33 @@ func (r *reading) narrow(top string) []string {
 }
 
 func (r *reading) soleRunning() []string {
-	running := r.record.Running
+	running := slices.DeleteFunc(slices.Clone(r.record.Running), func(t stream.Running) bool { return t.Parked })
+	if len(running) == 0 {
+		running = r.record.Running
+	}
 	if len(running) == 0 || slices.ContainsFunc(running, func(t stream.Running) bool { return trial.Top(t.Name) != trial.Top(running[0].Name) }) {
 		return nil
 	}
 	return r.narrow(trial.Top(running[0].Name))
 }
 
-// hung spares a test that had just begun when the package's time ran out.
-func (r *reading) hung() []string {
+// narrowStray is narrow for a goroutine that any earlier subtest may have left.
+func (r *reading) narrowStray(top string) []string {
+	running := r.narrow(top)
+	if slices.ContainsFunc(r.process.Cases, func(c trial.Case) bool { return trial.Within(c.Name, top) && !trial.Within(running[0], c.Name) }) {
+		return []string{top}
+	}
+	return running
+}
+
+// hung spares a test that had just begun when the package's time ran out, and
+// one that the report leaves out because it only waited for its turn.
+func (r *reading) hung(c *crash) []string {
+	_, list, listed := strings.Cut(c.text, "running tests:")
+	list, _, _ = strings.Cut(list, "\n\n")
 	var names []string
 	for _, t := range r.record.Running {
-		if t.For >= r.Line.Timeout()/2 {
+		if t.For >= r.Line.Timeout()/2 && (!listed || strings.Contains(list, "\t"+t.Name+" (")) {
 			names = append(names, t.Name)
 		}
 	}
@@ -142,12 +171,11 @@ func (r *reading) starters(creator string) []string {
 			candidates = append(candidates, c.Name)
 		}
 	}
-	sole := r.soleRunning()
-	switch {
-	case len(sole) == 1 && (slices.Contains(candidates, trial.Top(sole[0])) || r.testsStarted() == 1):
-		return sole
-	case len(candidates) == 1:
-		return r.narrow(candidates[0])
+	if len(candidates) != 1 && r.testsStarted() == 1 && len(r.record.Running) > 0 {
+		candidates = []string{trial.Top(r.process.Cases[0].Name)}
+	}
+	if len(candidates) == 1 && r.find(candidates[0]) != nil {
+		return r.narrowStray(candidates[0])
 	}
 	return nil
 }

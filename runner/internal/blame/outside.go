@@ -13,6 +13,7 @@ import (
 func (r *reading) describeDeath(d *trial.Detail, c *crash) {
 	rec := r.record
 	d.Fatal, d.Ended = true, rec.Started.Add(rec.Elapsed)
+	d.Seeds = slices.Concat(rec.ParentSeeds, d.Seeds)
 	earlier := r.failures(d)
 	var text string
 	switch {
@@ -69,7 +70,7 @@ func (r *reading) outside(c *crash) *trial.Detail {
 	d.Ended = rec.Started.Add(rec.Elapsed)
 	if c != nil || len(rec.Running) > 0 || killed(rec) || rec.ExitedZero && !rec.Complained {
 		for _, t := range rec.Running[:min(len(rec.Running), 4)] {
-			d.Output += t.Detail.Output
+			d.Output, d.Seeds = d.Output+t.Detail.Output, slices.Concat(d.Seeds, t.Detail.Seeds)
 		}
 		d.Messages = nil
 		r.describeDeath(&d, c)

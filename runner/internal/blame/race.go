@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/runner/internal/stream"
 	"github.com/gotestq/gotestq/runner/internal/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -13,61 +14,80 @@ func isRaceMessage(m trial.Message) bool {
 		strings.HasSuffix(m.File, "benchmark.go") && strings.HasPrefix(m.Lines[0], "race detected during execution of benchmark")
 }
 
+// race is one report of the detector's, with the tests that its stacks name.
+type race struct {
+	stream.Race
+	tests []string
+}
+
 // readRaces finds whose races the detector reported. The testing package fails
 // whichever tests were running at the time, so the stacks have the last word.
 func (r *reading) readRaces() {
+	races := r.races()
 	var noticed []*trial.Case
-	for _, c := range trial.Leaves(r.process.Cases) {
-		if slices.ContainsFunc(c.Detail.Messages, isRaceMessage) {
+	for i := range r.process.Cases {
+		if c := &r.process.Cases[i]; c.Outcome == result.OutcomeFail && slices.ContainsFunc(c.Detail.Messages, isRaceMessage) {
 			noticed = append(noticed, c)
 		}
 	}
-	var functions []string
-	for _, f := range readFrames(r.record.Races) {
-		functions = append(functions, f.function)
-	}
-	named := r.named(functions)
-	isNamed := func(c *trial.Case) bool { return slices.Contains(named, trial.Top(c.Name)) }
-	switch {
-	case len(noticed) == 0:
-		r.readUnnoticedRace(named)
-	case len(named) > 0 && !slices.ContainsFunc(noticed, isNamed):
-		detail := r.sofar(named[0])
-		detail.Late = true
-		r.fail(named[0], r.raced(detail))
-	}
+	r.halted = !r.record.Finished && r.record.LastLine == "==================" && len(races) > 0
+	var bystanders []*trial.Case
 	for _, c := range noticed {
-		if len(named) == 0 || isNamed(c) {
-			r.raced(c.Detail)
+		own := slices.DeleteFunc(slices.Clone(races), func(report race) bool {
+			return !slices.Contains(report.tests, trial.Top(c.Name)) && (len(report.tests) > 0 || report.Outside)
+		})
+		if len(own) > 0 || len(races) == 0 {
+			r.raced(c.Detail, own...)
 		} else {
-			r.acquit(c)
+			bystanders = append(bystanders, c)
 		}
+	}
+	for _, report := range races {
+		if !slices.ContainsFunc(noticed, func(c *trial.Case) bool { return slices.Contains(report.tests, trial.Top(c.Name)) }) {
+			r.placeRace(report, len(noticed) > 0)
+		}
+	}
+	for _, c := range bystanders {
+		r.acquit(c)
 	}
 }
 
-// readUnnoticedRace covers races that failed no test: before or after m.Run,
-// or under GORACE=halt_on_error=1.
-func (r *reading) readUnnoticedRace(named []string) {
-	rec := r.record
-	if rec.ExitedZero || !stackHeader.MatchString(rec.Races) {
-		return
-	}
-	if halted := !rec.Finished && rec.LastLine == "=================="; halted && len(named)+len(rec.Running) > 0 {
-		if len(named) == 0 {
-			named = []string{trial.Top(rec.Running[0].Name)}
+// races returns the reports that can be real.
+func (r *reading) races() []race {
+	var races []race
+	for _, report := range r.record.Races {
+		var functions []string
+		for _, f := range readFrames(report.Text) {
+			functions = append(functions, f.function)
 		}
-		name := r.narrow(named[0])[0]
-		detail := r.raced(r.sofar(name))
-		detail.Fatal, r.halted = true, true
-		r.fail(name, detail)
-	} else if strings.Contains(rec.Outside.Output, "WARNING: DATA RACE") {
-		r.process.Outside = r.raced(rec.Outside)
+		if stackHeader.MatchString(report.Text) {
+			races = append(races, race{report, r.named(functions)})
+		}
+	}
+	return races
+}
+
+// placeRace takes a report that names no test which noticed a race. Unless one
+// did, or none was there to, or the process halted, it is printed text.
+func (r *reading) placeRace(report race, someNoticed bool) {
+	running := r.record.Running
+	if r.halted && len(report.tests) == 0 && len(running) > 0 {
+		report.tests = []string{trial.Top(running[0].Name)}
+	}
+	switch {
+	case len(report.tests) > 0 && (someNoticed || r.halted || report.Outside && !r.record.ExitedZero):
+		name := report.tests[0]
+		detail := r.sofar(name)
+		detail.Fatal, detail.Late = r.halted, !r.halted
+		r.fail(name, r.raced(detail, report))
+	case report.Outside && !r.record.ExitedZero:
+		r.process.Outside = r.raced(r.record.Outside, report)
 	}
 }
 
 // acquit leaves a bystander without a result, unless it also failed by itself.
 func (r *reading) acquit(bystander *trial.Case) {
-	if len(r.failures(bystander.Detail)) > 0 {
+	if bystander.Detail.Race || len(r.failures(bystander.Detail)) > 0 {
 		return
 	}
 	bystander.Outcome = result.OutcomeNone
@@ -85,23 +105,28 @@ func (r *reading) acquit(bystander *trial.Case) {
 	}
 }
 
-func (r *reading) raced(d *trial.Detail) *trial.Detail {
-	if !strings.Contains(d.Output, "WARNING: DATA RACE") {
-		d.Output += r.record.Races
+// raced adds reports to a failure.
+func (r *reading) raced(d *trial.Detail, reports ...race) *trial.Detail {
+	texts := r.failures(d)
+	if d.Race {
+		texts = d.Symptoms
 	}
-	report := d.Output[max(0, strings.Index(d.Output, "WARNING: DATA RACE")):]
-	var functions []string
-	for _, access := range stackHeader.FindAllStringIndex(report, 2) {
-		stack, _, _ := strings.Cut(report[access[1]:], "\n\n")
-		if f, at := r.ownFrame(readFrames(stack)); at.File != "" {
-			functions, d.At = append(functions, f), at
-		}
-	}
-	slices.Sort(functions)
 	d.Race, d.Headline = true, "data race"
-	if len(functions) > 0 {
-		d.Headline += " in " + strings.Join(slices.Compact(functions), " and ")
+	for _, report := range reports {
+		if !strings.Contains(d.Output, report.Text) && len(d.Output) < 32<<10 {
+			d.Output += report.Text
+		}
+		var functions []string
+		for _, access := range stackHeader.FindAllStringIndex(report.Text, 2) {
+			stack, _, _ := strings.Cut(report.Text[access[1]:], "\n\n")
+			if f, at := r.ownFrame(readFrames(stack)); at.File != "" {
+				functions, d.At = append(functions, f), at
+			}
+		}
+		slices.Sort(functions)
+		d.Headline = strings.TrimSuffix("data race in "+strings.Join(slices.Compact(functions), " and "), " in ")
+		texts = append(texts, d.Headline)
 	}
-	d.Symptoms = r.symptoms(append(r.failures(d), d.Headline))
+	d.Symptoms = r.symptoms(append(texts, d.Headline))
 	return d
 }

@@ -12,6 +12,8 @@ type crash struct {
 	timeout, bySignal bool
 	// inTest is true if the first stack is a test's own goroutine.
 	inTest bool
+	// topLevel is true if the main goroutine started it, so that it is no subtest's.
+	topLevel bool
 	// functions are those of the first stack, innermost first, and creator the
 	// one that started its goroutine.
 	functions []string
@@ -46,6 +48,9 @@ func readCrash(text string) *crash {
 		bySignal: strings.HasPrefix(headline, "SIG"),
 	}
 	for _, f := range c.places {
+		if f.function == "Stack" && strings.HasSuffix(f.file, "runtime/debug/stack.go") {
+			return nil // somebody recovered, and printed it
+		}
 		c.functions = append(c.functions, f.function)
 		c.inTest = c.inTest || f.function == "tRunner" || f.function == "runExample" || f.function == "fRunner"
 	}
@@ -53,6 +58,7 @@ func readCrash(text string) *crash {
 		if m := callLine.FindStringSubmatch(created); m != nil {
 			c.creator = m[3]
 		}
+		c.topLevel = strings.Contains(created, " in goroutine 1\n")
 	}
 	return c
 }

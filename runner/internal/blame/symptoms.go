@@ -20,29 +20,30 @@ func (r *reading) describe(d *trial.Detail) {
 	if d.Suite {
 		texts = append(texts, failedSpecs(d.Output)...)
 	}
-	if len(texts) == 0 {
+	if d.Explicit = len(texts) > 0; !d.Explicit {
 		texts = []string{lastWords(d)}
 	}
 	d.Headline, d.Symptoms = headline(texts[0]), r.symptoms(texts)
 }
 
 // failures returns the messages that report a failure, and sets d.At. Where
-// the source does not tell a helper's error from its log, the last one counts.
+// the source does not tell a helper's error from its log, the last message
+// counts, and so does the last from each other line of a test file.
 func (r *reading) failures(d *trial.Detail) []string {
-	var chosen []trial.Message
-	var unsure *trial.Message
+	var chosen, unsure []trial.Message
 	for _, m := range d.Messages {
 		switch role := r.Source.Role(m.File, m.Line); {
 		case role == source.Logs || isRaceMessage(m) || isChatter(m):
 		case role == source.Fails || isTestify(m):
 			chosen = append(chosen, m)
 		default:
-			unsure = &m
+			unsure = append(slices.DeleteFunc(unsure, func(earlier trial.Message) bool {
+				return !strings.HasSuffix(earlier.File, "_test.go") || earlier.File == m.File && earlier.Line == m.Line
+			}), m)
 		}
 	}
-	if unsure != nil {
-		chosen = append(chosen, *unsure)
-	}
+	slices.Reverse(unsure)
+	chosen = append(chosen, unsure...)
 	var texts []string
 	for _, m := range chosen {
 		if d.At.File == "" {

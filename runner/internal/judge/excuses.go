@@ -4,13 +4,34 @@ import (
 	"slices"
 
 	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/runner/result"
 )
 
-// wholeExcused reports whether an entry for the top-level test excuses a try.
+// maxRounds stops a listed test whose subtests crash under ever new names.
+const maxRounds = 8
+
+// wholeExcused reports whether an entry for the top-level test excuses a try,
+// and no failure that the entry does not know can be hidden in it. One can be
+// behind a subtest that cut the run short, or be a parent's own. Then the
+// subtests are excused one by one, and the test has to pass without them.
 func (u *unit) wholeExcused(t *try) bool {
-	return len(t.leaves) > 0 && !slices.ContainsFunc(t.leaves, func(c *trial.Case) bool {
-		return !u.rules.Excuses(u.name, c.Detail.Symptoms)
-	})
+	unknown := func(c *trial.Case) bool { return !u.rules.Excuses(u.name, c.Detail.Symptoms) }
+	if len(t.leaves) == 0 || slices.ContainsFunc(t.leaves, unknown) {
+		return false
+	}
+	if excusesAll := u.rules.Excuses(u.name, []string{"\x00"}); excusesAll || u.rounds >= maxRounds {
+		return true
+	}
+	for _, c := range t.cases {
+		if c.Outcome != result.OutcomeFail {
+			continue
+		}
+		cutShort := c.Name != u.name && (c.Detail.Fatal || u.rules.FailFast && t.kind == result.KindFirst)
+		if cutShort || c.Detail.Explicit && unknown(&c) {
+			return false
+		}
+	}
+	return true
 }
 
 func (u *unit) allExcused(t *try) bool {
@@ -42,6 +63,7 @@ func (u *unit) omitExcused(t *try) bool {
 		u.omitted = append(u.omitted, t)
 	}
 	u.round, u.phase, u.kills = round{}, wantsResult, 0
+	u.rounds++
 	return true
 }
 
@@ -53,7 +75,7 @@ func (u *unit) omits(name string) bool {
 // neighbours are part of the conditions, unless they end the process.
 func (u *unit) leftOut() bool {
 	if u.phase == settled && u.pass == nil && len(u.refs) > 0 {
-		return u.kills > 0 || u.best.fatal() || u.best.raced()
+		return u.kills > 0 || u.best.fatal() || u.best.late()
 	}
 	return u.kills > 1 || u.excused && u.ref.hung()
 }
@@ -61,7 +83,7 @@ func (u *unit) leftOut() bool {
 // spoilsCleanExit reports whether a replay that has to end cleanly goes without it.
 func (u *unit) spoilsCleanExit() bool {
 	listed := len(u.tries) > 0 && u.wholeExcused(u.tries[len(u.tries)-1])
-	return u.leftOut() || u.excused || listed || u.spoils > 1 || u.pass == nil && len(u.refs) > 0
+	return u.leftOut() || u.excused || listed || u.spoils > 0 || u.freshSpoils > u.rules.Retries+1 || u.pass == nil && len(u.refs) > 0
 }
 
 // unexcusedFirst puts the failure that blocks before any known one, to be shown.

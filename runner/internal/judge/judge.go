@@ -46,8 +46,10 @@ type Judge struct {
 	// targets are the units that the trial under way is for.
 	targets []*unit
 	probe   probe
-	// needsOriginal is set once a passing test has died in a fresh environment.
+	// needsOriginal is set once some test has proved to depend on the user's
+	// environment, so that a replay in a fresh one is not the same conditions.
 	needsOriginal bool
+	skippedFirst  map[string]bool
 }
 
 // New starts from the first pass.
@@ -75,17 +77,43 @@ func (j *Judge) Observe(t trial.Trial, p *trial.Process) {
 
 func (j *Judge) take(t trial.Trial, p *trial.Process) {
 	cases := byTop(p.Cases)
+	doubtful := j.doubts(t, p)
 	if t.Kind == result.KindFirst {
 		j.observeFirst(t, p, cases)
 	} else {
-		j.observeRerun(t, p, cases)
+		j.observeRerun(t, p, cases, doubtful)
 	}
-	j.main.observe(t, p)
+	if !doubtful || !p.Clean {
+		j.main.observe(t, p)
+	}
+}
+
+// doubts reports whether a fresh replay may not have had the first pass's
+// conditions: a test that did not skip there skips here, or one that passed
+// there fails here for the first time. It may be the polluter, or the leak. So
+// no pass counts until a replay is faithful, or in the user's own environment.
+func (j *Judge) doubts(t trial.Trial, p *trial.Process) bool {
+	if t.Kind != result.KindReplay || t.Original {
+		return false
+	}
+	doubtful := false
+	for _, c := range p.Cases {
+		switch {
+		case c.Outcome == result.OutcomeSkip && !j.skippedFirst[c.Name]:
+			j.needsOriginal, doubtful = true, true
+		case c.Outcome == result.OutcomeFail && j.byName[c.Name] == nil && j.firstCases[c.Name] != nil:
+			doubtful = true
+		}
+	}
+	return doubtful
 }
 
 func (j *Judge) observeFirst(t trial.Trial, p *trial.Process, cases map[string][]trial.Case) {
-	j.firstCases = cases
+	j.firstCases, j.skippedFirst = cases, map[string]bool{}
 	for _, c := range p.Cases {
+		if c.Outcome == result.OutcomeSkip {
+			j.skippedFirst[c.Name] = true
+		}
 		if trial.Parent(c.Name) == "" && (c.Outcome == result.OutcomeFail || c.Outcome == result.OutcomeNone) {
 			u := j.unit(c.Name)
 			if try := u.record(t, p, cases[c.Name]); try.failed() {
@@ -106,7 +134,7 @@ func (j *Judge) observeFirst(t trial.Trial, p *trial.Process, cases map[string][
 	}
 }
 
-func (j *Judge) observeRerun(t trial.Trial, p *trial.Process, cases map[string][]trial.Case) {
+func (j *Judge) observeRerun(t trial.Trial, p *trial.Process, cases map[string][]trial.Case, doubtful bool) {
 	// A process that some test ended, or that a failure kept from its
 	// benchmarks, says nothing of the tests that it did not reach. Each such
 	// test counts against its own limit, so this cannot go on for ever.
@@ -116,9 +144,16 @@ func (j *Judge) observeRerun(t trial.Trial, p *trial.Process, cases map[string][
 	isTarget := map[string]bool{}
 	for _, u := range j.targets {
 		isTarget[u.name] = true
-		if try := u.record(t, p, cases[u.name]); try.outcome != result.OutcomeNone || !excusable {
+		try := u.record(t, p, cases[u.name])
+		// A name that never ran before may stand in for one that needs the real home.
+		strangeName := try.stoodIn && t.Kind == result.KindReplay && !t.Original
+		switch {
+		case (doubtful || strangeName) && !try.failed() && try.outcome != result.OutcomeNone:
+			u.hold(try)
+		case try.outcome != result.OutcomeNone || !excusable:
 			u.observe(try)
 		}
+		j.needsOriginal = j.needsOriginal || strangeName || u.needsRealEnv
 		u.release()
 	}
 	for _, c := range p.Cases {
@@ -145,8 +180,8 @@ func (j *Judge) observeNeighbour(t trial.Trial, p *trial.Process, cases []trial.
 		u.observe(try)
 		return
 	}
-	u.observeAside(try)
-	j.needsOriginal = j.needsOriginal || try.fatal() && u.verdict == result.Pass && !t.Original
+	u.observeAside(try, j.firstCases[name])
+	j.needsOriginal = j.needsOriginal || u.verdict == result.Pass && u.phase == settled && !t.Original && !try.seeded
 }
 
 func (j *Judge) unit(name string) *unit {

@@ -17,6 +17,8 @@ type mainState struct {
 	// failures are those since it was last cleared, and past those before.
 	failures, past []mainFailure
 	replays        int
+	// wrote has the files that a failure left, and its pass did not write again.
+	wrote []string
 	// strange is true if a fresh environment may be why it did not end cleanly.
 	strange, triedRealEnv bool
 }
@@ -25,7 +27,7 @@ type mainFailure struct {
 	*trial.Detail
 	original bool
 	inSetUp  bool
-	omit     []string
+	wrote    []string
 }
 
 func (m *mainState) observe(t trial.Trial, p *trial.Process) {
@@ -42,9 +44,9 @@ func (m *mainState) observe(t trial.Trial, p *trial.Process) {
 		return
 	case p.Clean:
 		m.needsClean = false
-		m.clear(t)
+		m.clear(t, p)
 	case m.failing() && len(p.Cases) > 0 && !slices.ContainsFunc(m.failures, func(f mainFailure) bool { return !f.inSetUp }):
-		m.clear(t)
+		m.clear(t, p)
 	default:
 		m.spoiled(t, p)
 		return
@@ -58,11 +60,18 @@ func (m *mainState) fail(t trial.Trial, p *trial.Process) {
 		same := m.failing() && m.failures[0].original && slices.Equal(m.failures[0].Symptoms, p.Outside.Symptoms)
 		m.strange = m.strange || !same
 	}
-	m.failures = append(m.failures, mainFailure{p.Outside, t.Original, len(p.Cases) == 0, t.Omit})
+	failure := mainFailure{Detail: p.Outside, original: t.Original, inSetUp: len(p.Cases) == 0}
+	for _, file := range p.Wrote {
+		failure.wrote = append(failure.wrote, file.Path)
+	}
+	m.failures = append(m.failures, failure)
 }
 
 // clear forgets the failures that only a fresh environment had.
-func (m *mainState) clear(t trial.Trial) {
+func (m *mainState) clear(t trial.Trial, p *trial.Process) {
+	for _, f := range m.failures {
+		m.wrote = append(m.wrote, notRewritten(f.wrote, p.Wrote)...)
+	}
 	m.past = append(m.past, slices.DeleteFunc(m.failures, func(f mainFailure) bool { return t.Original && !f.original })...)
 	m.failures = nil
 }
@@ -151,6 +160,8 @@ func (j *Judge) mainFinding(stopped string) (Finding, bool) {
 		f.Verdict, f.Evidence = result.Failed, "failed outside every test; "+j.unjudged(stopped)
 	case m.needsClean && !j.Blocked() && !slices.ContainsFunc(j.units, (*unit).unjudged):
 		f.Verdict, f.Evidence = result.Unrun, "a check after m.Run may have been hidden, and the package never ended cleanly; "+j.unjudged(stopped)
+	case len(m.past) > 0 && len(m.wrote) > 0:
+		f.Verdict, f.Evidence = result.Failed, wroteEvidence(m.wrote)
 	case len(m.past) > 0:
 		f.Verdict, f.ListAs, f.Evidence = result.Flaky, result.TestMain, "failed outside every test, and not in a full replay"
 	default:

@@ -22,10 +22,6 @@ func (j *Judge) Next() (trial.Trial, bool) {
 	switch {
 	case j.pick(func(u *unit) bool { return u.phase == wantsAlone || u.phase == wantsCheck }):
 		return j.alone(result.KindAlone), true
-	case j.pick(func(u *unit) bool { return u.phase == wantsRealEnv }):
-		t := j.alone(result.KindAlone)
-		t.Original = true
-		return t, true
 	case j.pick(func(u *unit) bool { return u.wantsNeighbours() && !isBenchmark(u.name) }),
 		j.pick((*unit).wantsNeighbours):
 		return j.replay(), true
@@ -71,8 +67,8 @@ type needs struct {
 func (u *unit) needs() needs {
 	return needs{
 		benchmark: isBenchmark(u.name), // they run only if no test fails
-		original:  u.wantsNeighbours() && u.wantsOriginal(),
-		brief:     u.phase == wantsAlone && u.alone > 0 && u.ref.hung(),
+		original:  u.wantsNeighbours() && u.wantsOriginal() || u.phase == wantsCheck && u.ref.original,
+		brief:     (u.phase == wantsAlone && u.alone > 0 || u.phase == wantsCheck) && u.ref.hung(),
 		stage:     u.repeats.stage,
 	}
 }

@@ -18,6 +18,8 @@ type try struct {
 	original bool
 	seeded   bool
 	finished bool
+	// stoodIn is true for a pass in which a new name took a failed one's place.
+	stoodIn bool
 	// outcome is the top-level test's, but a pass in which an earlier failure
 	// skipped or went missing is no pass.
 	outcome result.Outcome
@@ -31,6 +33,8 @@ type try struct {
 }
 
 func (t *try) failed() bool { return t.outcome == result.OutcomeFail }
+
+func (t *try) started() bool { return len(t.cases) > 0 }
 
 func (t *try) any(has func(*trial.Detail) bool) bool {
 	return slices.ContainsFunc(t.leaves, func(c *trial.Case) bool { return has(c.Detail) })
@@ -70,6 +74,9 @@ func (u *unit) record(t trial.Trial, p *trial.Process, cases []trial.Case) *try 
 	if len(cases) > 0 {
 		next.outcome = cases[0].Outcome
 	}
+	if p.Outside != nil && len(cases) > 0 {
+		next.seeds = mergeSeeds(next.seeds, p.Outside.Seeds)
+	}
 	var failures []trial.Case
 	for _, c := range cases {
 		if c.Outcome == result.OutcomeFail {
@@ -105,7 +112,7 @@ func (u *unit) watch(name string) {
 // release drops the full list of subtests of the last try, unless a result needs it.
 func (u *unit) release() {
 	if n := len(u.tries); n > 0 {
-		if last := u.tries[n-1]; last != u.best && !slices.Contains(u.refs, last) {
+		if last := u.tries[n-1]; last != u.best && last != u.held && last != u.ref && !slices.Contains(u.refs, last) {
 			last.all = nil
 		}
 	}
@@ -127,6 +134,7 @@ func (u *unit) answers(pass *try) bool {
 			if ran || !standIns[pass.nearest(leaf.Name)] {
 				return false
 			}
+			pass.stoodIn = true
 		}
 	}
 	return true
@@ -167,10 +175,17 @@ func (u *unit) noteWrites(failure *try) {
 		}
 	}
 	for _, file := range failure.wrote {
-		if !file.Changed.After(ended.Add(clockSlack)) && !slices.Contains(u.wrote, file.Path) {
+		// What came later is another test's, unless TestMain saves snapshots at exit.
+		if (u.rules.ChecksAtExit || !file.Changed.After(ended.Add(clockSlack))) && !slices.Contains(u.wrote, file.Path) {
 			u.wrote = append(u.wrote, file.Path)
 		}
 	}
+}
+
+func notRewritten(paths []string, again []trial.File) []string {
+	return slices.DeleteFunc(paths, func(path string) bool {
+		return slices.ContainsFunc(again, func(f trial.File) bool { return f.Path == path })
+	})
 }
 
 func seedName(seed string) string {

@@ -3,7 +3,6 @@ package judge
 import (
 	"slices"
 
-	"github.com/gotestq/gotestq/runner/internal/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -18,8 +17,7 @@ const (
 	wantsResult  phase = iota // a first result, or one without its excused subtests
 	wantsAlone                // to show whether its failure repeats
 	wantsReplay               // to pass among its neighbours
-	wantsRealEnv              // to show that it does not skip only in a fresh environment
-	wantsCheck                // as a neighbour that failed, to show that it can pass in one
+	wantsCheck                // as a neighbour that failed, to show whether the rerun itself was why
 	wantsRepeats              // as a changed test, to pass many times
 	settled
 )
@@ -43,10 +41,18 @@ type unit struct {
 	wrote   []string
 	// best is the latest try that speaks for its other subtests.
 	best *try
-	// kills and spoils count the processes that it ended, and those that it
-	// failed in, while the trial was for others. The first pass counts as one.
-	kills, spoils int
-	repeats       repeats
+	// kills counts the processes that it ended. spoils and freshSpoils count
+	// those that it failed in, by their environment, when they were for others.
+	kills, spoils, freshSpoils int
+	repeats                    repeats
+	// needsRealEnv is true if it passed first and always fails in a fresh environment.
+	needsRealEnv bool
+	// rounds counts those that began by leaving subtests out.
+	rounds int
+	// deselected is true if TestMain leaves it out, so that it is owed no result.
+	deselected bool
+	// checked is true once its failure as a neighbour has been looked into.
+	checked bool
 
 	verdict result.Verdict
 	// pass is the try that cleared it.
@@ -63,6 +69,8 @@ type round struct {
 	passedAlone, triedRealEnv bool
 	// strange are the tries in a fresh environment that did not repeat ref.
 	strange []*try
+	// held is a pass under conditions that were in doubt.
+	held *try
 }
 
 func (u *unit) begin(failure *try) {
@@ -102,8 +110,6 @@ func (u *unit) observe(t *try) {
 		u.observeAlone(t)
 	case u.phase == wantsReplay:
 		u.observeReplay(t)
-	case u.phase == wantsRealEnv:
-		u.observeRealEnv(t)
 	case u.phase == wantsCheck:
 		u.observeCheck(t)
 	case u.phase == wantsRepeats:
@@ -116,27 +122,21 @@ func (u *unit) observeResult(t *try) {
 	switch {
 	case t.failed():
 		u.begin(t)
+	case t.finished && t.original && !isBenchmark(u.name) && !slices.ContainsFunc(u.tries, (*try).started):
+		u.phase, u.verdict, u.deselected = settled, result.Pass, true
 	case t.outcome == result.OutcomeNone || skipped && len(u.refs) > 0:
 		u.countReplay(t)
 	case len(u.refs) > 0:
 		u.clear(t)
 	default:
 		u.phase, u.verdict, u.best = settled, result.Pass, t
-		if !t.original && slices.ContainsFunc(t.all, func(c trial.Case) bool { return c.Outcome == result.OutcomeSkip }) {
-			u.phase = wantsRealEnv
-		}
 	}
 }
 
-func (u *unit) observeRealEnv(t *try) {
-	switch {
-	case t.failed() && t.kind == result.KindAlone:
-		// It may need its neighbours, so this is not yet its result.
-		u.phase, u.verdict, u.strange = wantsResult, "", []*try{t, t}
-	case t.outcome == result.OutcomeNone:
-		u.phase = settled
-	default:
-		u.phase, u.best = settled, t
+// hold takes a pass or a skip that cannot count yet.
+func (u *unit) hold(t *try) {
+	if t.outcome == result.OutcomePass {
+		u.held = t
 	}
 }
 
@@ -163,7 +163,7 @@ func (u *unit) observeAlone(t *try) {
 		if u.excused { // the new failure stands until a replay says otherwise
 			u.best = t
 		}
-	case u.alone < limit || u.omitExcused(t):
+	case u.alone < limit || u.allExcused(t) && u.omitExcused(t):
 	case !u.ref.original:
 		// It has only ever run in a fresh environment, which may be the reason.
 		u.phase, u.replays = wantsReplay, u.rules.Retries-1
@@ -176,6 +176,8 @@ func (u *unit) observeReplay(t *try) {
 	switch {
 	case t.outcome == result.OutcomePass:
 		u.clear(t)
+	case u.held != nil && t.original && t.failed() && !t.repeats(u.ref):
+		u.clear(u.held) // it trips over what its failure left in the real home
 	case u.excused && t.failed() && u.wholeExcused(t):
 		u.best = t
 		u.settleFailure(t, true)
@@ -226,40 +228,12 @@ func (u *unit) wantsOriginal() bool {
 
 func (u *unit) clear(pass *try) {
 	u.phase, u.verdict, u.pass, u.best = settled, result.Flaky, pass, pass
-	u.wrote = slices.DeleteFunc(u.wrote, func(path string) bool {
-		return u.excused || slices.ContainsFunc(pass.wrote, func(f trial.File) bool { return f.Path == path })
-	})
+	u.wrote = notRewritten(u.wrote, pass.wrote)
 	switch {
 	case len(u.wrote) > 0 && slices.ContainsFunc(u.refs, func(ref *try) bool { return !u.allExcused(ref) }):
 		u.verdict = result.Failed
 	case len(u.failures()) == 0:
 		u.verdict = result.Pass
-	}
-}
-
-// observeAside takes a failure in a trial that was for other tests.
-func (u *unit) observeAside(t *try) {
-	u.spoils++
-	if t.fatal() {
-		u.kills++
-	}
-	switch {
-	case t.raced():
-		u.pass = nil
-		u.begin(t)
-	case u.verdict == result.Pass && u.phase == settled && len(u.refs) == 0 && u.spoils == 1 &&
-		t.failed() && !t.original && !t.seeded && !t.hung() && u.rules.Retries > 0:
-		u.phase, u.ref = wantsCheck, t
-	}
-}
-
-// observeCheck ends the look at a neighbour that passed first and failed in a
-// replay. Unless it can pass in a fresh environment, that failure was ours.
-func (u *unit) observeCheck(t *try) {
-	u.phase = settled
-	if t.outcome == result.OutcomePass {
-		u.refs, u.passedAlone, u.wrote = append(u.refs, u.ref), true, nil
-		u.clear(t)
 	}
 }
 

@@ -41,8 +41,7 @@ func (j *Judge) rule(u *unit, f *Finding, details []*trial.Detail, stopped strin
 	case u.omits(name):
 		j.ruleOmitted(f, n)
 	case u.pass != nil && u.verdict == result.Failed:
-		f.Verdict = result.Failed
-		f.Evidence = "it passed only after its failed attempt wrote " + listFiles(u.wrote) + "; commit or remove what it wrote"
+		f.Verdict, f.Evidence = result.Failed, wroteEvidence(u.wrote)
 	case u.pass != nil:
 		f.Verdict, f.Evidence = result.Flaky, j.flakyEvidence(u, n)
 		if !details[0].Suite {
@@ -102,8 +101,8 @@ func (j *Judge) flakyEvidence(u *unit, n tally) string {
 		return fmt.Sprintf("new or changed on this branch, and failed %d of %d extra runs", n.failures[result.KindRepeat], n.runs[result.KindRepeat])
 	case u.pass.kind == result.KindAlone && u.excused:
 		return "passed alone with " + seed
-	case u.pass.kind == result.KindAlone && u.ref.kind == result.KindReplay && u.spoils > 0:
-		return "passed first, failed in another test's replay, and passed alone with " + seed
+	case u.checked && u.pass.kind == result.KindReplay:
+		return "passed first, failed in another test's replay, and passed in its own with " + seed
 	case u.pass.kind == result.KindAlone:
 		return "passed alone with " + seed + "; not replayed, so it may depend on its neighbours"
 	case u.pass.original:
@@ -150,12 +149,13 @@ func (j *Judge) unjudged(stopped string) string {
 	return "no rerun got that far"
 }
 
-func listFiles(paths []string) string {
+func wroteEvidence(paths []string) string {
 	const shown = 5
+	files := strings.Join(paths[:min(len(paths), shown)], ", ")
 	if len(paths) > shown {
-		return fmt.Sprintf("%s and %d more files", strings.Join(paths[:shown], ", "), len(paths)-shown)
+		files += fmt.Sprintf(" and %d more files", len(paths)-shown)
 	}
-	return strings.Join(paths, ", ")
+	return "it passed only after its failed attempt wrote " + files + "; commit or remove what it wrote"
 }
 
 // UnfinishedRepeats reports whether a changed test is still owed extra runs.

@@ -38,15 +38,16 @@ type Package struct {
 	// ChecksAtExit is true if TestMain does anything after m.Run.
 	ChecksAtExit bool
 
-	files     Files
-	positions map[string]result.Position
-	calls     func() *calls
+	files        Files
+	positions    map[string]result.Position
+	declarations map[string]int
+	calls        func() *calls
 }
 
 // Load parses the test files. One that does not parse gives what it can: the
 // compiler will say what is wrong with it.
 func Load(files Files) *Package {
-	p := &Package{files: files, positions: map[string]result.Position{}}
+	p := &Package{files: files, positions: map[string]result.Position{}, declarations: map[string]int{}}
 	p.calls = sync.OnceValue(p.readCalls)
 	for _, name := range files.Tests {
 		if fset, file := p.parse(name, parser.ParseComments); file != nil {
@@ -88,13 +89,13 @@ func (p *Package) declare(fset *token.FileSet, file *ast.File, name string) {
 		if strings.HasPrefix(test, "Example") && !runnable[test] {
 			continue
 		}
-		_, twice := p.positions[test]
+		p.declarations[test]++
 		at := p.At(name, fset.PositionFor(fn.Pos(), false).Line)
 		at.EndLine = fset.PositionFor(fn.End(), false).Line
 		p.positions[test] = at
 		if isMain(fn) {
 			p.ChecksAtExit = checksAtExit(fn)
-		} else if !twice {
+		} else if p.declarations[test] == 1 {
 			p.Tests = append(p.Tests, test)
 		}
 	}
@@ -111,6 +112,9 @@ func kind(name string) int {
 	}
 	return -1
 }
+
+// Declarations is 2 for a name that both the package and its external tests declare.
+func (p *Package) Declarations(test string) int { return max(1, p.declarations[test]) }
 
 // Positions has the place of each test, and of TestMain.
 func (p *Package) Positions() map[string]result.Position { return p.positions }

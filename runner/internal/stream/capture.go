@@ -108,3 +108,15 @@ func shorten(output string) string {
 	}
 	return "… " + strings.ToValidUTF8(output[len(output)-shortSize:], "")
 }
+
+// merge adds another failed repeat of a test, which may have failed in a new way.
+func merge(into, repeat *trial.Detail) {
+	found := clues{messages: into.Messages}
+	for _, message := range repeat.Messages {
+		found.keep(message)
+	}
+	into.Messages, into.Ended = found.messages, repeat.Ended
+	if len(into.Output)+len(repeat.Output) <= headSize+tailSize && !strings.Contains(into.Output, repeat.Output) {
+		into.Output += repeat.Output
+	}
+}

@@ -60,6 +60,10 @@ func (c *Collector) Add(e *result.Event) {
 	if c.now = e.Time; c.record.Started.IsZero() {
 		c.record.Started = e.Time
 	}
+	// A benchmark that fails after its first round has GOMAXPROCS in its name.
+	if b := c.benchmark; b != nil && e.Action != "run" && e.Test != b.name && strings.TrimRight(e.Test, "0123456789") == b.name+"-" {
+		e.Test, e.Raw = b.name, nil
+	}
 	afterSummary := c.frames.atSummary
 	c.frames.atSummary = false
 	switch {
@@ -188,6 +192,10 @@ func (c *Collector) close(t *openTest, outcome result.Outcome, elapsed float64) 
 	tc.Elapsed += elapsed
 	tc.Repeats++
 	rank := slices.Index(weight, outcome)
+	if outcome == result.OutcomeFail && tc.Outcome == result.OutcomeFail {
+		merge(tc.Detail, c.detail(t, outcome))
+		return
+	}
 	if rank <= slices.Index(weight, tc.Outcome) {
 		t.capture.discard()
 		return

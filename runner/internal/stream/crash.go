@@ -9,6 +9,9 @@ import (
 // maxReport is enough for the first stacks of a crash, which name the test.
 const maxReport = 24 << 10
 
+// maxRaces is more than anyone will read before the first is fixed.
+const maxRaces = 50
+
 var signalLine = regexp.MustCompile(`^SIG[A-Z]+: `)
 
 // reports follows the whole process's output for the runtime's own reports,
@@ -20,8 +23,10 @@ type reports struct {
 	now     time.Time
 	crash   []byte
 	crashAt time.Time
-	races   []byte
+	races   []Race
 	inRace  bool
+	idle    bool // no test is open
+	closed  bool // m.Run has returned
 	last    string
 }
 
@@ -34,16 +39,20 @@ func (r *reports) line(line string) {
 	if line != "" {
 		r.last = line
 	}
-	if at := crashStart(line); at >= 0 {
+	if at := crashStart(line); at == 0 || at > 0 && !r.closed {
 		line = line[at:]
 		r.crash, r.crashAt = make([]byte, 0, 512), r.now
 	}
 	if r.crash != nil && len(r.crash) < maxReport {
 		r.crash = append(append(r.crash, line...), '\n')
 	}
-	r.inRace = line == "WARNING: DATA RACE" || r.inRace && line != "=================="
-	if r.inRace && len(r.races) < maxReport {
-		r.races = append(append(r.races, line...), '\n')
+	if line == "WARNING: DATA RACE" && len(r.races) < maxRaces {
+		r.races, r.inRace = append(r.races, Race{Outside: r.idle}), true
+	}
+	if r.inRace = r.inRace && line != "=================="; r.inRace {
+		race := &r.races[len(r.races)-1]
+		race.Text += line + "\n"
+		r.inRace = len(race.Text) < maxReport
 	}
 }
 

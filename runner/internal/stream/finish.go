@@ -26,9 +26,12 @@ func (c *Collector) Finish() *Record {
 	c.reports.lines.flush(c.reports.line)
 	r := c.record
 	r.Complained = r.Complained || r.Finished && c.frames.closedFail
+	if c.frames.sawPass && len(c.open) == 0 && !slices.ContainsFunc(r.Cases, func(tc trial.Case) bool { return tc.Outcome == result.OutcomeFail }) {
+		r.Complained = false // TestMain printed the word
+	}
 	vouched := r.ExitedZero && r.Finished && !r.Complained
 	r.Finished = r.Finished && !r.Doubtful
-	r.Running = c.closeOpen(vouched)
+	r.Running, r.ParentSeeds = c.closeOpen(vouched)
 	if vouched {
 		// m.Run said PASS and the process agreed, so no test failed.
 		r.Cases = dropForgedFailures(r.Cases)
@@ -38,7 +41,10 @@ func (c *Collector) Finish() *Record {
 		c.outside = capture{}
 	}
 	mask := c.opts.Secrets.Mask
-	r.Crash, r.Races, r.LastLine = mask(string(c.reports.crash)), mask(string(c.reports.races)), mask(c.reports.last)
+	r.Crash, r.LastLine = mask(string(c.reports.crash)), mask(c.reports.last)
+	for _, race := range c.reports.races {
+		r.Races = append(r.Races, Race{mask(race.Text), race.Outside})
+	}
 	r.Outside, r.After = c.outside.detail(&c.opts), c.after.detail(&c.opts)
 	if !r.Ended {
 		r.Elapsed = c.now.Sub(r.Started)
@@ -48,8 +54,7 @@ func (c *Collector) Finish() *Record {
 
 // closeOpen ends the tests that have no end event. If the process vouches for
 // them, their line was lost, as for a name longer than go test's buffer.
-func (c *Collector) closeOpen(vouched bool) []Running {
-	var running []Running
+func (c *Collector) closeOpen(vouched bool) (running []Running, seeds []string) {
 	diedAt := c.now
 	if c.reports.crash != nil {
 		diedAt = c.reports.crashAt
@@ -61,16 +66,20 @@ func (c *Collector) closeOpen(vouched bool) []Running {
 	}
 	for _, t := range open {
 		outcome := result.OutcomeNone
+		_, hasSubtests := waiting[t]
 		switch {
 		case vouched || c.parentPassed(t):
 			outcome = result.OutcomePass
 		case !t.paused && !waiting[t] && (t.parent == nil || c.open[t.parent.name] != nil):
-			running = append(running, Running{t.name, diedAt.Sub(t.since), c.detail(t, result.OutcomeFail)})
+			running = append(running, Running{t.name, diedAt.Sub(t.since), c.detail(t, result.OutcomeFail), hasSubtests})
+			t.capture = capture{}
+		case waiting[t]:
+			seeds = append(seeds, t.capture.detail(&c.opts).Seeds...)
 			t.capture = capture{}
 		}
 		defer c.close(t, outcome, 0) // last, since the cases above look at which tests are open
 	}
-	return running
+	return running, seeds
 }
 
 func (c *Collector) parentPassed(t *openTest) bool {

@@ -45,8 +45,12 @@ func (d *Decoder) Flush() {
 }
 
 func (d *Decoder) line(line []byte) {
-	d.event = result.Event{}
-	if json.Unmarshal(line, &d.event) != nil || d.event.Action == "" {
+	if !readUsual(line, &d.event) {
+		if d.event = (result.Event{}); json.Unmarshal(line, &d.event) != nil {
+			d.event.Action = ""
+		}
+	}
+	if d.event.Action == "" {
 		d.Other(line)
 		return
 	}

@@ -10,6 +10,7 @@ import (
 // frames is the state needed to tell go test's own lines from a test's.
 type frames struct {
 	unfinished bool // the last output began a framing line longer than one event
+	sawPass    bool
 	closedFail bool // the last closing line was FAIL
 	atSummary  bool // the last event was the line that names the package
 }
@@ -37,6 +38,7 @@ func (c *Collector) output(e *result.Event) {
 		c.reports.lines.flush(c.reports.line)
 		return
 	}
+	c.reports.idle, c.reports.closed = len(c.open) == 0, c.record.Finished
 	c.reports.add(e.Output, e.Time)
 	if t := c.speaker(e.Test); t != nil {
 		t.capture.add(e.Output, &c.opts)
@@ -72,6 +74,7 @@ func (c *Collector) closingLine(e *result.Event) bool {
 	// While a test is under way the line is a child process's, or else that
 	// test's end was lost and it stays open.
 	c.frames.closedFail = e.Output == "FAIL\n"
+	c.frames.sawPass = c.frames.sawPass || !c.frames.closedFail && len(c.active) == 0
 	c.record.Complained = c.record.Complained || c.frames.closedFail && len(c.active) == 0
 	return true
 }

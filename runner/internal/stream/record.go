@@ -24,8 +24,11 @@ type Record struct {
 	// JustFailed is the deepest test of the failures that were the last events.
 	JustFailed string
 	// Crash and Races are text with the form of the runtime's reports.
-	Crash, Races string
-	LastLine     string
+	Crash string
+	Races []Race
+	// ParentSeeds were printed by the ancestors of the tests in Running.
+	ParentSeeds []string
+	LastLine    string
 	// Outside is what no test printed, and After its part behind the closing line.
 	Outside, After *trial.Detail
 	// Summary is what go printed behind the package's path.
@@ -46,4 +49,13 @@ type Running struct {
 	Name   string
 	For    time.Duration
 	Detail *trial.Detail
+	// Parked is true if its subtests are all paused, so it most likely only waits.
+	Parked bool
+}
+
+// Race is one report in the form of the race detector's.
+type Race struct {
+	Text string
+	// Outside is true if no test was open when it began.
+	Outside bool
 }

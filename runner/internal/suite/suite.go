@@ -63,7 +63,7 @@ func (s *Suite) LineFor(t trial.Trial) (goargs.Line, error) {
 		line = line.With(name, t.Flags[name])
 	}
 	if timeout := line.Timeout(); t.Brief && timeout > time.Second {
-		line = line.With("timeout", max(time.Second, timeout/4).String())
+		line = line.With("timeout", max(time.Second, timeout/2).String())
 	}
 	if t.Only == nil {
 		line = line.Skipping(t.Omit)

@@ -27,7 +27,7 @@ type Trial struct {
 	Flags map[string]string
 	// Env has more NAME=value variables.
 	Env []string
-	// Brief cuts the timeout, for a test that has used up a whole one already.
+	// Brief halves the timeout, for a test that has used up a whole one already.
 	Brief bool
 }
 
@@ -88,6 +88,9 @@ type Detail struct {
 	Headline string
 	Symptoms []string
 	At       result.Position
+	// Explicit is true if the test itself reported an error. A parent fails
+	// without one when its subtests do.
+	Explicit bool
 	// Fatal is true if the failure ended the process.
 	Fatal bool
 	// Late is true if it came from a goroutine that outlived the test.
@@ -134,7 +137,8 @@ func (p *Process) Find(name string) *Case {
 	return nil
 }
 
-// Leaves returns the failures among cases that have no failed subtest.
+// Leaves returns the failures among cases that stand by themselves: those with
+// no failed subtest, and those of a parent that raced or ended the process.
 func Leaves(cases []Case) []*Case {
 	inner := map[string]bool{}
 	for i := range cases {
@@ -146,8 +150,8 @@ func Leaves(cases []Case) []*Case {
 	}
 	var leaves []*Case
 	for i := range cases {
-		if cases[i].Outcome == result.OutcomeFail && !inner[cases[i].Name] {
-			leaves = append(leaves, &cases[i])
+		if c := &cases[i]; c.Outcome == result.OutcomeFail && (!inner[c.Name] || c.Detail.Race || c.Detail.Fatal) {
+			leaves = append(leaves, c)
 		}
 	}
 	return leaves

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"maps"
-	"path/filepath"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,24 +23,28 @@ type Snapshot map[string]time.Time
 // Look takes a snapshot of the package in dir.
 func Look(dir string) Snapshot {
 	s := Snapshot{}
-	root := dir + string(filepath.Separator) // so that a link to the package is followed
-	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		rel := filepath.ToSlash(strings.TrimPrefix(path, root))
-		top, _, _ := strings.Cut(rel, "/")
-		// rapid's files replay a failure and cannot turn it into a pass.
-		wanted := rel == "" || dataName.MatchString(top) && rel != "testdata/rapid"
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if dataName.MatchString(entry.Name()) {
+			s.walk(os.DirFS(dir), entry.Name())
+		}
+	}
+	return s
+}
+
+// walk follows a link at its root, as where packages share their test data.
+func (s Snapshot) walk(files fs.FS, root string) {
+	_ = fs.WalkDir(files, root, func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil:
-		case entry.IsDir() && !wanted:
+		case path == "testdata/rapid": // its files replay a failure, and cannot turn it into a pass
 			return fs.SkipDir
-		case !entry.IsDir() && wanted:
+		case err == nil && !entry.IsDir():
 			if info, err := entry.Info(); err == nil {
-				s[rel] = info.ModTime()
+				s[path] = info.ModTime()
 			}
 		}
 		return nil
 	})
-	return s
 }
 
 // Before guesses what the snapshot was at an earlier time, which spares a run
