@@ -3,9 +3,7 @@ package runner
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -14,7 +12,6 @@ import (
 
 	"github.com/gotestq/gotestq/runner/internal/diagnose"
 	"github.com/gotestq/gotestq/runner/internal/experiment"
-	"github.com/gotestq/gotestq/runner/internal/footprint"
 	"github.com/gotestq/gotestq/runner/internal/goargs"
 	"github.com/gotestq/gotestq/runner/internal/lab"
 	"github.com/gotestq/gotestq/runner/internal/trial"
@@ -69,7 +66,6 @@ func Diagnose(ctx context.Context, args Args, opts DiagnoseOptions) (*result.Dia
 	if err := buildSubject(ctx, st.lab, st.test, st.complete(experiment.Setup{Race: q.Known.Race})); err != nil {
 		return nil, err
 	}
-	before := st.packageFiles()
 	var stop context.CancelFunc
 	st.ctx, stop = context.WithTimeout(ctx, opts.Budget)
 	defer stop()
@@ -81,7 +77,7 @@ func Diagnose(ctx context.Context, args Args, opts DiagnoseOptions) (*result.Dia
 		return nil, absentError(ctx, st.lab, st.test, st.base())
 	}
 	d := st.diagnosis(id, answer)
-	d.Notes = append(d.Notes, st.notes(answer, before, ctx.Err() == nil)...)
+	d.Notes = append(d.Notes, st.notes(answer, ctx.Err() == nil)...)
 	return d, ctx.Err()
 }
 
@@ -116,8 +112,9 @@ type study struct {
 	test     string
 	progress teller
 
-	omit, crashers []string
-	runs, failures int
+	omit, crashers         []string
+	runs, failures, passes int
+	firstPassed            bool
 	// blank says why the latest run without a result had none.
 	blank  string
 	absent bool
@@ -152,7 +149,10 @@ func (st *study) Run(setup experiment.Setup) (experiment.Observation, error) {
 		return st.Run(setup)
 	case o.Absent:
 		st.absent = true
-	case o.Outcome != result.OutcomePass:
+	case o.Outcome == result.OutcomePass:
+		st.passes++
+		st.firstPassed = st.firstPassed || st.runs == 1
+	default:
 		st.blank = o.Headline
 	}
 	return o, nil
@@ -217,7 +217,7 @@ func (st *study) where(a diagnose.Answer) result.Position {
 	return st.lab.Source.Declared(trial.Top(st.test))
 }
 
-func (st *study) notes(a diagnose.Answer, before footprint.Paths, uninterrupted bool) (notes []string) {
+func (st *study) notes(a diagnose.Answer, uninterrupted bool) (notes []string) {
 	if len(st.crashers) > 0 {
 		notes = append(notes, "Left out, because they end the process: "+strings.Join(st.crashers, ", ")+".")
 	}
@@ -227,28 +227,17 @@ func (st *study) notes(a diagnose.Answer, before footprint.Paths, uninterrupted 
 	if _, given := st.lab.Line.Lookup("timeout"); a.Failure.Timeout > 0 && !given {
 		notes = append(notes, fmt.Sprintf("A run was taken to hang after %s. If the test is only slow, raise --budget or give a -timeout.", a.Failure.Timeout))
 	}
-	if a.Stopped != nil && uninterrupted && a.Cause == result.CauseUnknown {
-		notes = append(notes, "The time ran out; a larger --budget may find more.")
+	traces := st.lab.Traces()
+	if traces != "" {
+		notes = append(notes, traces)
 	}
-	// They are not deleted, since one of them could be the user's own new file.
-	added := st.packageFiles()
-	maps.DeleteFunc(added, func(path string, _ bool) bool {
-		_, old := before[path]
-		return old
-	})
-	if paths := added.Leaves(); len(paths) > 0 {
-		notes = append(notes, fmt.Sprintf("New files appeared in the package's folder (%d), such as %s. If the tests wrote them, later runs saw them.",
-			len(paths), st.lab.FileName(paths[0])))
+	switch unknown := a.Cause == result.CauseUnknown; {
+	case unknown && traces != "" && st.onlyFirstPassed():
+		notes = append(notes, "Only the first run passed, so that change is the likely cause.")
+	case unknown && a.Stopped != nil && uninterrupted:
+		notes = append(notes, "The time ran out; a larger --budget may find more.")
 	}
 	return notes
 }
 
-// packageFiles lists the package's own folder and its test data.
-func (st *study) packageFiles() footprint.Paths {
-	paths := footprint.List(filepath.Join(st.lab.Package.Dir, "testdata"))
-	entries, _ := os.ReadDir(st.lab.Package.Dir)
-	for _, entry := range entries {
-		paths[filepath.Join(st.lab.Package.Dir, entry.Name())] = entry.IsDir()
-	}
-	return paths
-}
+func (st *study) onlyFirstPassed() bool { return st.firstPassed && st.passes == 1 && st.failures > 1 }

@@ -40,6 +40,8 @@ type StressOptions struct {
 	Delay   time.Duration
 	// Progress, if not nil, is told how far things are, one call at a time.
 	Progress func(line string)
+	// Warn, if not nil, is told at the end what has changed in a package's folder.
+	Warn func(text string)
 }
 
 // Stress measures a failure rate, with one process for each run and -p of them
@@ -71,6 +73,7 @@ func Stress(ctx context.Context, args Args, opts StressOptions) (*result.Stress,
 		defer st.lab.Folders.Remove()
 	}
 	err = st.run(ctx)
+	teller(opts.Warn).tellTraces(st.lab)
 	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}

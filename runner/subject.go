@@ -53,7 +53,11 @@ func checkTest(s *suite.Suite, test string) error {
 // name, which a syntax error can hide.
 func buildSubject(ctx context.Context, l *lab.Lab, test string, setup experiment.Setup) error {
 	err := l.Build(ctx, setup)
-	if refusal, ok := errors.AsType[*gotool.Refusal](err); ok {
+	refusal, refused := errors.AsType[*gotool.Refusal](err)
+	if refused && refusal.Text == "" { // a compiler would have said why
+		return fmt.Errorf("go was stopped while it built the tests of %s; run the command again", l.Package.ImportPath)
+	}
+	if refused {
 		return &UsageError{Message: fmt.Sprintf("the tests of %s do not build:\n%v", l.Package.ImportPath, refusal)}
 	}
 	if err != nil || test == "" {
@@ -139,5 +143,12 @@ type teller func(line string)
 func (t teller) tell(format string, args ...any) {
 	if t != nil {
 		t(fmt.Sprintf(format, args...))
+	}
+}
+
+// tellTraces passes on what has changed in a lab's package, if anything has.
+func (t teller) tellTraces(l *lab.Lab) {
+	if traces := l.Traces(); traces != "" {
+		t.tell("%s", traces)
 	}
 }

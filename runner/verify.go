@@ -13,6 +13,7 @@ import (
 
 	"github.com/gotestq/gotestq/runner/internal/clearance"
 	"github.com/gotestq/gotestq/runner/internal/experiment"
+	"github.com/gotestq/gotestq/runner/internal/goargs"
 	"github.com/gotestq/gotestq/runner/internal/gotool"
 	"github.com/gotestq/gotestq/runner/internal/lab"
 	"github.com/gotestq/gotestq/runner/internal/stats"
@@ -33,6 +34,8 @@ type VerifyOptions struct {
 	Skip []result.TestID
 	// Progress, if not nil, is told how far things are.
 	Progress func(line string)
+	// Warn, if not nil, is told at the end what has changed in a package's folder.
+	Warn func(text string)
 }
 
 // Verify runs each suspect until its failure rate is ruled out at 95%, or until
@@ -46,6 +49,7 @@ func Verify(ctx context.Context, args Args, opts VerifyOptions) ([]result.Cleara
 	defer stop()
 
 	hearings, benches := seat(w, opts)
+	defer tellTraces(opts.Warn, benches)
 	// In the first sitting each bench has its share of the time, so that a slow
 	// package does not keep the quick ones from being cleared.
 	for sitting := range 2 {
@@ -64,6 +68,17 @@ func Verify(ctx context.Context, args Args, opts VerifyOptions) ([]result.Cleara
 		clearances[i] = h.clearance(ctx.Err() != nil)
 	}
 	return clearances, ctx.Err()
+}
+
+// tellTraces asks the first bench of each package, which has seen the most.
+func tellTraces(warn teller, benches []*bench) {
+	told := map[string]bool{}
+	for _, b := range benches {
+		if b.lab != nil && !told[b.lab.Package.Dir] {
+			told[b.lab.Package.Dir] = true
+			warn.tellTraces(b.lab)
+		}
+	}
 }
 
 // bench is the suspects that share a package and flags, and so their processes.
@@ -182,6 +197,9 @@ func (h *hearing) plan(ctx context.Context) (err error) {
 	if err := checkTest(b.lab.Suite, h.Test); err != nil {
 		return err
 	}
+	if skipsBelow(b.lab.Line, h.Test) {
+		return &UsageError{Message: "-skip could hide subtests that its entry covers; verify it without that pattern"}
+	}
 	past := clearance.Past{Test: h.Test, Failed: h.failed, Diagnosis: h.Diagnosis}
 	if d := h.Diagnosis; d != nil && d.Cause == result.CauseTiming && len(d.Culprits) > 0 {
 		if past.Sites, err = b.lab.Sites(ctx, h.Test, past.Alone()); err != nil {
@@ -191,6 +209,13 @@ func (h *hearing) plan(ctx context.Context) (err error) {
 	h.score = clearance.NewCase(h.Test, clearance.Plan(past, cmp.Or(b.opts.Runs, clearance.RunsFor(h.rate()))))
 	b.ledger = append(b.ledger, h.score)
 	return nil
+}
+
+// skipsBelow reports whether -skip reaches into a test that it lets start. That
+// is so if the same pattern, given to -run, would start the test too.
+func skipsBelow(line goargs.Line, test string) bool {
+	skip := line.Value("skip")
+	return skip != "" && line.With("skip", "").With("run", skip).With("bench", skip).Filter().Selects(test)
 }
 
 func (h *hearing) rate() float64 {

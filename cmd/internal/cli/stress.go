@@ -99,15 +99,18 @@ func stress(ctx context.Context, c *call, opts runner.StressOptions, asJSON bool
 	}
 	shown := startProgress(c.stderr)
 	opts.Root, opts.Progress = file.Root(), shown.set
+	var warnings []string
+	opts.Warn = func(text string) { warnings = append(warnings, printable(text)) }
 	measured, err := runner.Stress(ctx, c.goArgs, opts)
 	shown.stop()
+	c.warnAll(warnings)
 	if measured == nil {
 		return err
 	}
 	if asJSON {
 		err = errors.Join(err, printJSON(c.stdout, measured))
 	} else {
-		printStress(c.stdout, measured)
+		printStress(c.stdout, measured, err != nil)
 	}
 	if err == nil && !stressPassed(measured) {
 		return exit(exitBlocked)
@@ -122,7 +125,7 @@ func stressPassed(s *result.Stress) bool {
 	return s.Runs > 0 && s.Failures == 0 && !lost
 }
 
-func printStress(w io.Writer, s *result.Stress) {
+func printStress(w io.Writer, s *result.Stress, interrupted bool) {
 	for _, g := range s.Groups {
 		ending := map[result.Outcome]string{result.OutcomeFail: "failed", result.OutcomeSkip: "skipped", result.OutcomeNone: "had no result"}[g.Outcome]
 		fmt.Fprintf(w, "%s %s: %s\n", counted(g.Count, "run"), ending, printable(g.Message))
@@ -136,7 +139,9 @@ func printStress(w io.Writer, s *result.Stress) {
 		fmt.Fprintln(w)
 	}
 	verdict, name := "FAIL", printable(s.String())
-	if stressPassed(s) {
+	if interrupted {
+		verdict = "INTERRUPTED"
+	} else if stressPassed(s) {
 		verdict = "ok"
 	}
 	if s.Runs == 0 {

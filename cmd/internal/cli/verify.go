@@ -70,8 +70,11 @@ func verify(ctx context.Context, c *call, store *storeFlags, opts runner.VerifyO
 	shown := startProgress(c.stderr)
 	opts.Root, opts.Skip, opts.Progress = file.Root(), file.Skipped(policy), shown.set
 	opts.Suspects = suspects(file, c.goArgs.Dir(), standings, policy.Platform)
+	var warnings []string
+	opts.Warn = func(text string) { warnings = append(warnings, printable(text)) }
 	clearances, err := runner.Verify(ctx, c.goArgs, opts)
 	shown.stop()
+	c.warnAll(warnings)
 	if clearances == nil {
 		return err
 	}

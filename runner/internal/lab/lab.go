@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/gotestq/gotestq/runner/internal/experiment"
+	"github.com/gotestq/gotestq/runner/internal/footprint"
 	"github.com/gotestq/gotestq/runner/internal/fresh"
 	"github.com/gotestq/gotestq/runner/internal/overlay"
 	"github.com/gotestq/gotestq/runner/internal/suite"
@@ -33,8 +34,9 @@ type Lab struct {
 	// AlsoPause is a site that gets a pause though nothing marks it as one.
 	AlsoPause string
 
-	timer timer
-	load  load
+	timer  timer
+	load   load
+	folder footprint.Folder
 
 	mu       sync.Mutex
 	builds   map[build]built
@@ -43,7 +45,10 @@ type Lab struct {
 
 // New prepares a lab. A -timeout of the user's overrides its patience.
 func New(s *suite.Suite, patience Patience) *Lab {
-	return &Lab{Suite: s, builds: map[build]built{}, timer: timer{Patience: patience, slowest: map[kind]time.Duration{}}}
+	return &Lab{
+		Suite: s, builds: map[build]built{}, folder: footprint.Look(s.Package.Dir),
+		timer: timer{Patience: patience, slowest: map[kind]time.Duration{}},
+	}
 }
 
 // NewSeed returns a seed that is short enough to type, and never 0.
