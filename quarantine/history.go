@@ -137,7 +137,9 @@ func (l listing) failuresOf(run *result.Run, failed []result.Test) (failures []h
 		}
 		conditions := result.Conditions{Seed: run.Seed, Flags: run.Flags, Seeds: cause.Seeds, Symptoms: cause.Symptoms}
 		detail := history.Detail{Conditions: maskConditions(secrets, conditions), Repro: secrets.Mask(cause.Repro)}
-		failures = append(failures, history.Failure{Test: secrets.Mask(test.Test), Verdict: test.Verdict, Detail: detail})
+		// The runner has masked the name. Masking a password such as "postgres" in
+		// it as well would hide the failure from its entry.
+		failures = append(failures, history.Failure{Test: test.Test, Verdict: test.Verdict, Detail: detail})
 	}
 	return failures
 }
@@ -156,6 +158,7 @@ func (h *History) Remember(d result.Diagnosis) error {
 	secrets := result.FindSecrets(os.Environ())
 	d.Summary, d.Repro = secrets.Mask(d.Summary), secrets.Mask(d.Repro)
 	d.Culprits, d.Conditions = maskAll(secrets, d.Culprits), maskConditions(secrets, d.Conditions)
+	d.Message, d.Notes = secrets.Mask(d.Message), maskAll(secrets, d.Notes)
 	d.Evidence = slices.Clone(d.Evidence)
 	for i := range d.Evidence {
 		d.Evidence[i].Condition = secrets.Mask(d.Evidence[i].Condition)

@@ -133,6 +133,16 @@ func TestSecretsStayOutOfTheHistory(t *testing.T) {
 	}
 }
 
+func TestFailuresCountWhenTheNameHoldsAPassword(t *testing.T) {
+	t.Setenv("POSTGRES_PASSWORD", "postgres")
+	f := module(t, entries("A/postgres"))
+	h := OpenHistory(t.TempDir(), f)
+	must(t, h.Record(&Decision{Run: runOf(failure("A/postgres", result.Flaky))}))
+	if got := counts(t, f, h); got != "A/postgres 1/1" {
+		t.Error(got)
+	}
+}
+
 // The fixtures stand for users' files, so they are never regenerated.
 func TestVersion1StaysReadable(t *testing.T) {
 	f, err := Load(t.TempDir(), "testdata/v1/quarantine.yaml")
