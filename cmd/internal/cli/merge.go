@@ -64,12 +64,20 @@ func (m *mergeFlags) merge(ctx context.Context, c *call) error {
 	}
 	defer out.abandon()
 
+	warnOfOtherCommit(ctx, c, shards[0])
 	policy := m.policy.policy
 	policy.Platform = run.Platform
 	for _, pkg := range run.Packages {
 		out.Settled(pkg, file.Rule(policy, pkg))
 	}
 	return m.policy.conclude(ctx, c, file, history, run, out, nil)
+}
+
+// warnOfOtherCommit does not refuse, since a job may well commit before it merges.
+func warnOfOtherCommit(ctx context.Context, c *call, shard shardReport) {
+	if ran, here := shard.Shard.Commit, headCommit(ctx, "."); ran != "" && here != "" && ran != here {
+		c.warn("the shards ran commit %.12s, but this checkout, whose quarantine file decides, is of %.12s; check out the shards' commit", printable(ran), here)
+	}
 }
 
 func readShards(files []string) ([]shardReport, error) {
