@@ -32,7 +32,7 @@ func checkEntries(ctx context.Context, c *call, store *storeFlags) error {
 	if len(c.operands) > 0 {
 		return usagef("check takes no %q; it checks the whole file, which --quarantine=FILE can name", c.operands[0])
 	}
-	file, _, err := store.open(".")
+	file, _, err := store.openExisting(".")
 	if err != nil {
 		return err
 	}

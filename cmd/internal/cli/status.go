@@ -50,7 +50,7 @@ func (s *statusFlags) show(_ context.Context, c *call) error {
 	if len(c.operands) > 1 {
 		return usagef("status takes one pattern, and got %d; put a name with spaces in quotes", len(c.operands))
 	}
-	file, history, err := s.store.open(".")
+	file, history, err := s.store.openExisting(".")
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"errors"
 	"flag"
+	"io/fs"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -33,6 +36,15 @@ func (s *storeFlags) open(dir string) (*quarantine.File, *quarantine.History, er
 		return nil, nil, usagef("%v", err)
 	}
 	return file, quarantine.OpenHistory(s.history, file), nil
+}
+
+// openExisting is for the commands that would find nothing amiss in an empty
+// file, and so would pass for ever on a mistyped name.
+func (s *storeFlags) openExisting(dir string) (*quarantine.File, *quarantine.History, error) {
+	if _, err := os.Stat(s.file); s.file != "" && errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, usagef("--quarantine=%s: there is no such file; correct the name, or make an empty file", s.file)
+	}
+	return s.open(dir)
 }
 
 // matchStandings keeps the entries that pattern picks. A name that is given in

@@ -50,7 +50,7 @@ func (t *trackerFlags) sync(ctx context.Context, c *call, store *storeFlags, opt
 	if len(c.operands) > 0 {
 		return usagef("sync takes no %q; it covers the whole file, and --dry-run shows what it would do", c.operands[0])
 	}
-	file, history, err := store.open(".")
+	file, history, err := store.openExisting(".")
 	if err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func verify(ctx context.Context, c *call, store *storeFlags, opts runner.VerifyO
 	if err := checkBudget(opts.Budget); err != nil {
 		return err
 	}
-	file, history, err := store.open(c.goArgs.Dir())
+	file, history, err := store.openExisting(c.goArgs.Dir())
 	if err != nil {
 		return err
 	}
