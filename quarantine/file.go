@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"maps"
 	"path/filepath"
-	"slices"
 
 	"github.com/gotestq/gotestq/quarantine/internal/repo"
 	"github.com/gotestq/gotestq/quarantine/internal/safefile"
@@ -23,16 +22,6 @@ type File struct {
 	root, path, name string
 	folders          map[string]string // import paths, by folder as the file gives it
 	listing
-}
-
-// Settings are the defaults that a team keeps in its file.
-type Settings struct {
-	// Flags has the text of each flag of run that the file sets, by its name.
-	Flags        map[string]string
-	DefaultOwner string
-	// ExpireAfter is the life of a new entry in days, or 0 for no end.
-	ExpireAfter int
-	IssueLabels []string
 }
 
 // Load reads the file at path. With an empty path it reads the nearest one
@@ -105,12 +94,9 @@ func (f *File) Root() string { return f.root }
 // Name returns the file's path as messages give it.
 func (f *File) Name() string { return f.name }
 
-// Settings returns the file's settings, with defaults for those it leaves out.
-func (f *File) Settings() Settings {
-	s := Settings(f.doc.Settings)
-	s.Flags, s.IssueLabels = maps.Clone(s.Flags), slices.Clone(s.IssueLabels)
-	return s
-}
+// Flags returns the text of each flag of run that the file's settings give, by
+// its name.
+func (f *File) Flags() map[string]string { return maps.Clone(f.doc.Settings.Flags) }
 
 // Remove deletes the entries with exactly these names, and their own comments.
 func (f *File) Remove(ids ...result.TestID) error {

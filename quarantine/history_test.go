@@ -160,8 +160,8 @@ func TestVersion1StaysReadable(t *testing.T) {
 		Conditions: result.Conditions{Seed: 7, Flags: []string{"-race"}}, Repro: "go test ./cart",
 	}
 	got := standings[0]
-	if got.Diagnosis == nil || got.Diagnosis.Cause != result.CauseCPU || f.Settings().Flags["retries"] != "2" || warnings != nil {
-		t.Errorf("diagnosis %+v, settings %+v, warnings %q", got.Diagnosis, f.Settings(), warnings)
+	if got.Diagnosis == nil || got.Diagnosis.Cause != result.CauseCPU || f.Flags()["retries"] != "2" || warnings != nil {
+		t.Errorf("diagnosis %+v, settings %+v, warnings %q", got.Diagnosis, f.Flags(), warnings)
 	}
 	if got.Diagnosis, got.Attention, got.Advice = nil, "", ""; !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)

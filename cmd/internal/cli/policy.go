@@ -52,7 +52,7 @@ func (p *policyFlags) setFailOn(kinds string) error {
 // user did not give, and checks the counts.
 func (p *policyFlags) adopt(c *call, file *quarantine.File) error {
 	p.policy.Now = c.now
-	settings := maps.Clone(file.Settings().Flags)
+	settings := file.Flags()
 	p.flags.Visit(func(f *flag.Flag) { delete(settings, f.Name) })
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if p.flags.Lookup(name) == nil {
