@@ -63,6 +63,9 @@ func (l Ledger) Next() (next Arm, cases []*Case) {
 // Record takes in a run of an arm. setup is the arm's, as it was carried out.
 // Anything but a pass ends the case, even in a run that it did not need.
 func (c *Case) Record(arm Arm, setup experiment.Setup, o experiment.Observation) {
+	if o.Hollow { // the entry may be there for one of those subtests
+		o.Outcome = result.OutcomeSkip
+	}
 	if o.Outcome != result.OutcomePass {
 		c.Setback, c.Under = &o, setup
 		return

@@ -129,6 +129,8 @@ type Observation struct {
 	Parallel bool
 	// Absent is true for a subtest that its parent did not start.
 	Absent bool
+	// Hollow is true for a pass in which every subtest skipped. Headline says why.
+	Hollow bool
 	// Crasher is another test that ended the process before this one had a result.
 	Crasher string
 	// Timeout is the limit that a hanging test ran into.

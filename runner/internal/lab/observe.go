@@ -51,11 +51,31 @@ func read(p process, test string, alone bool) experiment.Observation {
 		o.Outcome = own.Outcome
 		if own.Outcome == result.OutcomeSkip {
 			o.Headline = skipReason(own)
+		} else if first := onlySkipsBelow(p.Cases, test); first != nil {
+			o.Hollow, o.Headline = true, "all of its subtests skipped: "+skipReason(first)
 		}
 	default:
 		explain(&o, p, test)
 	}
 	return o
+}
+
+// onlySkipsBelow returns a test's first skipped subtest, if none ran to its end.
+func onlySkipsBelow(cases []trial.Case, test string) (first *trial.Case) {
+	parents := map[string]bool{}
+	for _, c := range cases {
+		parents[trial.Parent(c.Name)] = true
+	}
+	for i, c := range cases {
+		switch {
+		case c.Name == test || !trial.Within(c.Name, test):
+		case c.Outcome == result.OutcomeSkip:
+			first = cmp.Or(first, &cases[i])
+		case !parents[c.Name]:
+			return nil
+		}
+	}
+	return first
 }
 
 func passed(c trial.Case) bool { return c.Outcome == result.OutcomePass }
