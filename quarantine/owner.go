@@ -93,7 +93,7 @@ func (q *inquiry) newIssueLink(ctx context.Context, id result.TestID) string {
 
 // issueTitle keeps within both trackers' limits, and keeps a link short.
 func issueTitle(id result.TestID) string {
-	return fmt.Sprintf("Flaky test: %.150s", result.FindSecrets(os.Environ()).Mask(id.String()))
+	return fmt.Sprintf("Flaky test: %.150s", result.FindSecrets(os.Environ()).InNames().Mask(id.String()))
 }
 
 var newIssueForm = regexp.MustCompile(`/issues/new(?:[/?#]|$)`)

@@ -115,7 +115,7 @@ func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record)
 		ChecksAtExit: j.suite.Source.ChecksAtExit, Repeats: own.Line.Repeats() > 1, FailFast: own.Line.On("failfast"),
 		ChangedRuns: changedRuns,
 		Excuses: func(test string, symptoms []string) bool {
-			return j.opts.Excuses(result.TestID{Package: all.listedAs(j.path), Test: j.nameSecrets().Mask(test)}, symptoms)
+			return j.opts.Excuses(result.TestID{Package: all.listedAs(j.path), Test: j.Secrets.InNames().Mask(test)}, symptoms)
 		},
 		Fits: func(t trial.Trial) bool {
 			_, err := j.suite.LineFor(t)

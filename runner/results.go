@@ -136,30 +136,20 @@ func (j *job) repro(t trial.Trial) string {
 	t.Only = nil // the generator is one sequence, which earlier tests draw from
 	variables, args := s.ReproParts(t)
 	words := []string{"gotestq", "--pin-rand", "--seed=" + strconv.FormatInt(j.Seed, 10), "--retries=0"}
-	return j.Secrets.Mask(goargs.Shell(variables, append(words, args...)))
+	return j.Secrets.InNames().Mask(goargs.Shell(variables, append(words, args...)))
 }
 
 // stableName goes up from a subtest whose name will differ in the next run.
 func (s *session) stableName(name string) string {
 	seed := strconv.FormatInt(s.Seed, 10)
-	for trial.Parent(name) != "" && (len(seed) > 3 && strings.Contains(name, seed) || s.nameSecrets().Mask(name) != name) {
+	for trial.Parent(name) != "" && (len(seed) > 3 && strings.Contains(name, seed) || s.Secrets.InNames().Mask(name) != name) {
 		name = trial.Parent(name)
 	}
 	return name
 }
 
-// nameSecrets are those masked in test names too. A short one such as
-// "postgres" is more likely the name's own word, which entries have to match.
-func (s *session) nameSecrets() result.Secrets {
-	const long = 12
-	if short := slices.IndexFunc(s.Secrets, func(secret string) bool { return len(secret) < long }); short >= 0 {
-		return s.Secrets[:short]
-	}
-	return s.Secrets
-}
-
 func (s *session) maskNames(pkg *result.Package) {
-	secrets := s.nameSecrets()
+	secrets := s.Secrets.InNames()
 	for i := range pkg.Plain {
 		pkg.Plain[i].Name = secrets.Mask(pkg.Plain[i].Name)
 	}

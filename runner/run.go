@@ -116,6 +116,10 @@ func (s *session) settle(pkg *result.Package) {
 }
 
 func (s *session) emit(e *result.Event) {
+	if name := s.Secrets.InNames().Mask(e.Test); name != e.Test { // as the results will have it
+		masked := *e
+		masked.Test, masked.Raw, e = name, nil, &masked
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.opts.Event(e)

@@ -53,11 +53,7 @@ func checkTest(s *suite.Suite, test string) error {
 // name, which a syntax error can hide.
 func buildSubject(ctx context.Context, l *lab.Lab, test string, setup experiment.Setup) error {
 	err := l.Build(ctx, setup)
-	refusal, refused := errors.AsType[*gotool.Refusal](err)
-	if refused && refusal.Text == "" { // a compiler would have said why
-		return fmt.Errorf("go was stopped while it built the tests of %s; run the command again", l.Package.ImportPath)
-	}
-	if refused {
+	if refusal, refused := errors.AsType[*gotool.Refusal](err); refused {
 		return &UsageError{Message: fmt.Sprintf("the tests of %s do not build:\n%v", l.Package.ImportPath, refusal)}
 	}
 	if err != nil || test == "" {

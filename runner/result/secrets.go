@@ -48,3 +48,14 @@ func (s Secrets) Mask(text string) string {
 	}
 	return text
 }
+
+// InNames returns the secrets to mask in the names of tests and packages too. A
+// short one such as "postgres" is more likely the name's own word, which entries
+// and commands have to match.
+func (s Secrets) InNames() Secrets {
+	const long = 12
+	if short := slices.IndexFunc(s, func(secret string) bool { return len(secret) < long }); short >= 0 {
+		return s[:short]
+	}
+	return s
+}

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -113,7 +114,7 @@ func FuzzSplit(f *testing.F) {
 // asReported spells a name as the testing package would.
 func asReported(name string) string {
 	return "Test" + strings.Map(func(r rune) rune {
-		if compile(regexp.QuoteMeta(string(r))).MatchString(string(r)) {
+		if strconv.IsPrint(r) && r != ' ' {
 			return r
 		}
 		return '_'

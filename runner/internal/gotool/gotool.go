@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gotestq/gotestq/runner/internal/proc"
 )
@@ -79,8 +80,17 @@ func (t *Tool) Command(args ...string) *exec.Cmd {
 func (t *Tool) Output(ctx context.Context, args ...string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
 	exit, err := proc.Run(ctx, t.Command(args...), proc.Options{Stdout: &stdout, Stderr: &stderr})
-	if err == nil && !exit.State.Success() {
-		err = &Refusal{max(1, exit.State.ExitCode()), stderr.String()}
+	switch {
+	case err != nil || exit.State.Success():
+	case exit.State.Exited():
+		err = &Refusal{exit.State.ExitCode(), stderr.String()}
+	default: // Ctrl-C reaches go a moment before it cancels ctx
+		select {
+		case <-ctx.Done():
+			err = ctx.Err()
+		case <-time.After(200 * time.Millisecond):
+			err = fmt.Errorf("go %s was ended from outside (%v)", args[0], exit.State)
+		}
 	}
 	return stdout.Bytes(), err
 }

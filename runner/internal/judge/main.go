@@ -164,6 +164,8 @@ func (j *Judge) mainFinding(stopped string) (Finding, bool) {
 		f.Verdict, f.Evidence = result.Failed, wroteEvidence(m.wrote)
 	case len(m.past) > 0:
 		f.Verdict, f.ListAs, f.Evidence = result.Flaky, result.TestMain, "failed outside every test, and not in a full replay"
+	case !j.first.Clean && len(j.units) == 0 && len(m.attempts) == 0:
+		f.Verdict, f.Evidence = result.Unrun, "the package did not end cleanly, and no test accounts for that; "+j.unjudged(stopped)
 	default:
 		return f, false
 	}

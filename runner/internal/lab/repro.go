@@ -26,7 +26,7 @@ func (l *Lab) Repro(test string, setup experiment.Setup, runs int, timeout time.
 		if setup.Seed == 0 {
 			variables = slices.DeleteFunc(variables, func(v string) bool { return v == "GOTESTQ_SEED=0" })
 		}
-		return s.Secrets.Mask(goargs.Shell(variables, append([]string{"go", "test"}, args...)))
+		return s.Secrets.InNames().Mask(goargs.Shell(variables, append([]string{"go", "test"}, args...)))
 	}
 
 	if setup.Seed != 0 {
@@ -51,7 +51,7 @@ func (l *Lab) Repro(test string, setup experiment.Setup, runs int, timeout time.
 	}
 	variables, args := s.ReproParts(t)
 	variables = slices.DeleteFunc(variables, func(v string) bool { return v == fmt.Sprint("GOTESTQ_SEED=", setup.Seed) })
-	return s.Secrets.Mask(goargs.Shell(variables, stressWords(s, own, args, test)))
+	return s.Secrets.InNames().Mask(goargs.Shell(variables, stressWords(s, own, args, test)))
 }
 
 // ownFlags returns the flags of stress for what go test cannot set up.

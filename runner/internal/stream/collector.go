@@ -93,6 +93,8 @@ func (c *Collector) apply(e *result.Event) bool {
 	case e.Action == "output":
 		c.output(e)
 	case e.Test == "":
+	case c.isOrphan(e.Test):
+		return false
 	case e.Action == "run":
 		c.start(e.Test, e.Time)
 	case e.Action == "pause" || e.Action == "cont":
@@ -101,6 +103,13 @@ func (c *Collector) apply(e *result.Event) bool {
 		return c.end(e)
 	}
 	return true
+}
+
+// isOrphan reports whether name is a subtest of a test that never started.
+func (c *Collector) isOrphan(name string) bool {
+	top := trial.Top(name)
+	_, started := c.index[top]
+	return top != name && !started
 }
 
 func (c *Collector) start(name string, now time.Time) *openTest {

@@ -98,5 +98,11 @@ func dropForgedFailures(cases []trial.Case) []trial.Case {
 			tc.Outcome, tc.Detail = result.OutcomePass, nil
 		}
 	}
-	return slices.DeleteFunc(cases, func(tc trial.Case) bool { return tc.Outcome == result.OutcomeFail })
+	ghosts := map[string]bool{}
+	return slices.DeleteFunc(cases, func(tc trial.Case) bool {
+		if tc.Outcome == result.OutcomeFail {
+			ghosts[tc.Name] = true
+		}
+		return ghosts[tc.Name] || ghosts[trial.Top(tc.Name)]
+	})
 }

@@ -13,7 +13,7 @@ import (
 // folder that gotestq was started in.
 func (s *Suite) Repro(t trial.Trial) string {
 	variables, args := s.ReproParts(t)
-	return s.Secrets.Mask(goargs.Shell(variables, append([]string{"go", "test"}, args...)))
+	return s.Secrets.InNames().Mask(goargs.Shell(variables, append([]string{"go", "test"}, args...)))
 }
 
 // ReproParts returns Repro's variables, and its arguments after "go test".
@@ -36,8 +36,11 @@ func (s *Suite) ReproParts(t trial.Trial) (variables, args []string) {
 		}
 	}
 	args = slices.Concat(args, s.Target(), flags)
-	if own := line.OwnArgs(); len(own) > 0 {
-		args = append(append(args, "-args"), own...)
+	for i, own := range line.OwnArgs() { // where a password is most likely
+		if i == 0 {
+			args = append(args, "-args")
+		}
+		args = append(args, s.Secrets.Mask(own))
 	}
 	return append(variables, t.Env...), args
 }
