@@ -20,7 +20,7 @@ func (j *Judge) Results(stopped string) (plain []result.Plain, notable []Finding
 	if j.probe.held != nil {
 		j.endProbe()
 	}
-	j.targets = nil
+	j.targets, plain = nil, make([]result.Plain, 0, len(j.first.Cases))
 	for _, u := range j.units {
 		if u.deselected && !slices.ContainsFunc(u.tries, (*try).started) {
 			continue
@@ -65,7 +65,7 @@ func (j *Judge) appendOthers(plain []result.Plain, u *unit, findings []Finding) 
 		taken[f.Test.Test] = true
 	}
 	var later []trial.Case
-	if u.best != nil && u.best.kind != result.KindFirst {
+	if first := j.firstCases[u.name]; u.best != nil && !slices.EqualFunc(first, u.best.all, sameRun) {
 		later = u.best.all
 	}
 	from := len(plain)
@@ -76,4 +76,9 @@ func (j *Judge) appendOthers(plain []result.Plain, u *unit, findings []Finding) 
 		}
 	}
 	return AppendPlain(plain, later, func(name string) bool { return !taken[name] })
+}
+
+// sameRun reports whether a later case has nothing to add to the first pass's.
+func sameRun(first, later trial.Case) bool {
+	return first.Name == later.Name && (first.Outcome != result.OutcomeNone || later.Outcome == result.OutcomeNone)
 }

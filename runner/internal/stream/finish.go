@@ -40,6 +40,7 @@ func (c *Collector) Finish() *Record {
 		c.outside.discard()
 		c.outside = capture{}
 	}
+	c.index = nil // it is as large as the cases
 	mask := c.opts.Secrets.Mask
 	r.Crash, r.LastLine = mask(string(c.reports.crash)), mask(c.reports.last)
 	for _, race := range c.reports.races {
