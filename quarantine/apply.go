@@ -39,7 +39,7 @@ func (f *File) Apply(ctx context.Context, d *Decision, write bool) (warnings []s
 			f.noteListed(d, written)
 			return who.warnings
 		}
-		who.warn("%v, so no flake was listed", err)
+		who.warn("no flake was listed: %v", err)
 	}
 	d.noteUnwritten(pl)
 	return who.warnings

@@ -129,7 +129,7 @@ func (f *File) change(edit func(listing) (*yamlfile.Doc, error)) error {
 		return fmt.Errorf("%s:%w", f.name, err)
 	}
 	if err != nil {
-		return fmt.Errorf("%s cannot be written (%w)", f.name, bare(err))
+		return fmt.Errorf("%s cannot be written (%w); correct that, or name another file with --quarantine", f.name, bare(err))
 	}
 	f.listing = newListing(doc)
 	return nil

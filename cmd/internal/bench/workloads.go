@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 type workload struct {
@@ -78,7 +81,7 @@ func workloads(scale int) []workload {
 		files: module(1, slowThenFlake, map[string]string{".quarantine.yaml": "tests:\n  - {package: ./p0, test: TestFlaky0}\n"}),
 		args:  uncached, packages: all, flaky: true, goal: goal{ratio: 1.03, peer: gotestsum},
 	}, {
-		name:  fmt.Sprint(100*scale, ",000 subtests"),
+		name:  message.NewPrinter(language.English).Sprintf("%d subtests", 100_000*scale),
 		files: module(1, tests("", 1, fmt.Sprintf("for i := range %d { t.Run(fmt.Sprint(i), func(*testing.T) {}) }", 100_000*scale)), nil),
 		args:  uncached, packages: all, goal: goal{1.00, gotestsum, 64},
 	}, {

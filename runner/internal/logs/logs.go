@@ -17,6 +17,7 @@ import (
 const (
 	maxPerRun = 20
 	maxKept   = 60
+	maxBytes  = 1 << 30
 	maxAge    = 3 * 24 * time.Hour
 )
 
@@ -50,7 +51,7 @@ func (l *log) Keep() string {
 		l.Discard()
 		return ""
 	}
-	prune(filepath.Dir(l.file.Name()))
+	prune(filepath.Dir(l.file.Name()), int(l.store.made.Load()))
 	return l.file.Name()
 }
 
@@ -60,11 +61,18 @@ func (l *log) Discard() {
 	l.store.made.Add(-1)
 }
 
-func prune(dir string) {
+// prune spares the newest few, which the present run is about to point to.
+func prune(dir string, spared int) {
 	entries, _ := os.ReadDir(dir)
 	slices.Reverse(entries) // the names begin with the time
+	var bytes int64
 	for i, entry := range entries {
-		if info, err := entry.Info(); err == nil && (i >= maxKept || time.Since(info.ModTime()) > maxAge) {
+		info, err := entry.Info()
+		if err != nil {
+			continue
+		}
+		bytes += info.Size()
+		if i >= spared && (i >= maxKept || bytes > maxBytes || time.Since(info.ModTime()) > maxAge) {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
