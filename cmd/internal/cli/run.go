@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"runtime/debug"
 	"strconv"
 	"time"
 
@@ -62,11 +61,7 @@ type runFlags struct {
 }
 
 func (r *runFlags) run(ctx context.Context, c *call) error {
-	// By default the heap may double between collections, and 100,000 results
-	// would then take more than the 64 MiB that we promise.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(30)
-	}
+	holdMemory()
 	args, o := c.goArgs, &r.options
 	if ran, status, err := runner.PassThrough(ctx, args); ran {
 		if err != nil {

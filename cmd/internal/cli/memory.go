@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+// By default the heap may double between collections, and 100,000 results would
+// then take more than the 64 MiB that we promise.
+const (
+	gcPercent = 40
+	// memoryLimit leaves room for the program's own code, which it does not count.
+	memoryLimit = 42 << 20
+	// outgrown is the live heap at which the limit would only make the collector spin.
+	outgrown = 32 << 20
+)
+
+// holdMemory tunes the collector, unless the user has.
+func holdMemory() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(gcPercent)
+		debug.SetMemoryLimit(memoryLimit)
+		liftLimitOnceOutgrown(struct{}{})
+	}
+}
+
+// liftLimitOnceOutgrown looks again after each collection.
+func liftLimitOnceOutgrown(struct{}) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	if metrics.Read(live); live[0].Value.Uint64() > outgrown {
+		debug.SetMemoryLimit(math.MaxInt64)
+		return
+	}
+	runtime.AddCleanup(new(*byte), liftLimitOnceOutgrown, struct{}{})
+}
