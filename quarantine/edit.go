@@ -32,7 +32,10 @@ func Identify(dir, pkg, test string) (result.TestID, error) {
 	if sources, _ := filepath.Glob(filepath.Join(dir, pkg, "*_test.go")); len(sources) > 0 || filepath.IsAbs(pkg) {
 		path = cmp.Or(resolve(pkg), path)
 	}
-	return result.TestID{Package: path, Test: yamlfile.TestName(strings.TrimSpace(test))}, nil
+	if test = strings.TrimSpace(test); strings.Count(test, "/") == 1 {
+		test = strings.TrimSuffix(test, "/") // no subtest has an empty name
+	}
+	return result.TestID{Package: path, Test: yamlfile.TestName(test)}, nil
 }
 
 // Listed returns the name of each entry, in the file's order.
@@ -160,6 +163,12 @@ func (f *File) Add(ctx context.Context, p Policy, id result.TestID, declared res
 		if entry += e.YAML(); p.expired(e) {
 			who.warn("the entry expired on %s and excuses nothing; extend it with --expires=30d", yamlfile.Day(e.Expires))
 		}
+		if len(e.Symptoms) > 0 && len(edit.steps) == 0 {
+			who.warn("the entry excuses only the symptoms that it lists; to excuse any failure, delete them from line %d on", e.Line)
+		}
+	}
+	if p.Platform != "" && edit.steps["platforms"] == nil && len(f.covering(id, p.applies)) == 0 {
+		who.warn("the entry does not apply on %s; name all its platforms with --platforms, or give --platforms= for every one", p.Platform)
 	}
 	return entry, who.warnings, nil
 }

@@ -168,12 +168,3 @@ func (p *pass) end(j *job) {
 		p.jobs.Go(func() { p.settle(j.judge(p.ctx, record)) })
 	}
 }
-
-// touched reports whether the branch under test changed the package's tests.
-func (s *session) touched(path string) bool {
-	if len(s.branch) == 0 {
-		return false
-	}
-	all, _ := s.listing()
-	return s.branch.In(all.byPath[path].Dir) != nil
-}

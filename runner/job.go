@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gotestq/gotestq/runner/internal/goargs"
 	"github.com/gotestq/gotestq/runner/internal/judge"
 	"github.com/gotestq/gotestq/runner/internal/stream"
 	"github.com/gotestq/gotestq/runner/internal/suite"
@@ -14,9 +13,6 @@ import (
 	"github.com/gotestq/gotestq/runner/internal/worktree"
 	"github.com/gotestq/gotestq/runner/result"
 )
-
-// changedRuns is how many more processes a new or changed test must pass in.
-const changedRuns = 20
 
 // job is one package on its way from the first pass to its verdicts.
 type job struct {
@@ -113,7 +109,6 @@ func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record)
 	rules := judge.Rules{
 		Retries: j.opts.Retries, NoReplay: j.opts.NoReplay, Seed: j.Seed, Selected: j.suite.Selected(),
 		ChecksAtExit: j.suite.Source.ChecksAtExit, Repeats: own.Line.Repeats() > 1, FailFast: own.Line.On("failfast"),
-		ChangedRuns: changedRuns,
 		Excuses: func(test string, symptoms []string) bool {
 			return j.opts.Excuses(result.TestID{Package: all.listedAs(j.path), Test: j.Secrets.InNames().Mask(test)}, symptoms)
 		},
@@ -122,9 +117,7 @@ func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record)
 			return err == nil
 		},
 	}
-	if touched := j.branch.In(dir); touched != nil {
-		rules.Changed = slices.DeleteFunc(j.suite.Source.Changed(touched), goargs.IsBenchmark)
-	}
+	j.addChanged(&rules, first)
 	j.cover.lost = !first.Finished && !first.ExitedZero && !timedOut(first) && !record.Finished
 	return first, rules
 }
@@ -180,7 +173,7 @@ func (j *job) try(ctx context.Context, t trial.Trial, emit func(*result.Event)) 
 	j.startLink(ctx)
 	<-j.link.done
 	if j.suite.Binary, err = j.link.binary, j.link.err; err == nil {
-		t.Original = t.Original && !j.opts.Isolate
+		t.Original, t.Env = t.Original && !j.opts.Isolate, j.seedEnv(t.RunSeed)
 		err = j.gate.within(ctx, func() error {
 			setup := suite.Setup{Attempt: len(j.pkg.Processes) + 1, Emit: emit, CoverProfile: j.nextProfile()}
 			p, err = j.suite.Run(ctx, t, setup)

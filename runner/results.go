@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"regexp"
@@ -117,8 +118,8 @@ func (j *job) conclude(verdicts *judge.Judge, stopped error, listedAs string) {
 		}
 		j.pkg.Notable[i] = f.Test
 	}
-	if verdicts.UnfinishedRepeats() {
-		j.note("%s: its new and changed tests did not get all %d extra runs", j.path, changedRuns)
+	if owed := verdicts.UnfinishedRepeats(); len(owed) > 0 {
+		j.note("%s: new or changed tests did not get all %d extra runs: %.200s", j.path, changedRuns, strings.Join(owed, ", "))
 	}
 	if j.opts.NoReplay && slices.ContainsFunc(findings, func(f judge.Finding) bool { return f.Verdict == result.Flaky }) {
 		j.note("--no-replay: a pass alone was trusted, so a test that fails only after its neighbours went unchecked")
@@ -130,12 +131,15 @@ func (j *job) conclude(verdicts *judge.Judge, stopped error, listedAs string) {
 func (j *job) repro(t trial.Trial) string {
 	s := j.reproSuite(j.suite.Package)
 	s.Source, s.Binary = j.suite.Source, j.suite.Binary
+	s.Seed, t.Flags = cmp.Or(t.RunSeed, s.Seed), nil
 	if !j.opts.PinRand {
 		return s.Repro(t)
 	}
-	t.Only = nil // the generator is one sequence, which earlier tests draw from
+	if t.RunSeed == 0 {
+		t.Only = nil // the generator is one sequence, which earlier tests draw from
+	}
 	variables, args := s.ReproParts(t)
-	words := []string{"gotestq", "--pin-rand", "--seed=" + strconv.FormatInt(j.Seed, 10), "--retries=0"}
+	words := []string{"gotestq", "--pin-rand", "--seed=" + strconv.FormatInt(s.Seed, 10), "--retries=0"}
 	return j.Secrets.InNames().Mask(goargs.Shell(variables, append(words, args...)))
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/gotestq/gotestq/quarantine"
@@ -59,7 +60,7 @@ func addEntry(ctx context.Context, c *call, store *storeFlags, edit quarantine.E
 	if slices.Contains(file.Listed(), id) {
 		verb = "Now in"
 	}
-	entry, warnings, err := file.Add(ctx, quarantine.Policy{Now: c.now}, id, sources.declared(id), edit)
+	entry, warnings, err := file.Add(ctx, quarantine.Policy{Platform: runtime.GOOS + "/" + runtime.GOARCH, Now: c.now}, id, sources.declared(id), edit)
 	if c.warnAll(warnings); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/runner/result"
 )
 
 var mergeCommand = &command{
@@ -28,6 +29,7 @@ Examples:
 	define: func(flags *flag.FlagSet) action {
 		m := &mergeFlags{store: defineStoreFlags(flags), policy: definePolicyFlags(flags), outputs: defineOutputFlags(flags)}
 		flags.StringVar(&m.coverage, "coverprofile", "", "join the shards' coverage profiles in `FILE`")
+		flags.BoolVar(&m.json, "json", false, "print a go test -json stream that agrees with the decision")
 		return m.merge
 	},
 }
@@ -37,6 +39,7 @@ type mergeFlags struct {
 	policy   *policyFlags
 	outputs  *outputFlags
 	coverage string
+	json     bool
 }
 
 func (m *mergeFlags) merge(ctx context.Context, c *call) error {
@@ -58,7 +61,7 @@ func (m *mergeFlags) merge(ctx context.Context, c *call) error {
 	if err := m.policy.adopt(c, file); err != nil {
 		return err
 	}
-	out, err := m.outputs.open(c, view{}, file)
+	out, err := m.outputs.open(c, view{json: m.json}, file)
 	if err != nil {
 		return err
 	}
@@ -67,10 +70,24 @@ func (m *mergeFlags) merge(ctx context.Context, c *call) error {
 	warnOfOtherCommit(ctx, c, shards[0])
 	policy := m.policy.policy
 	policy.Platform = run.Platform
+	voidStaleSkips(run, file.Skipped(policy))
 	for _, pkg := range run.Packages {
 		out.Settled(pkg, file.Rule(policy, pkg))
 	}
 	return m.policy.conclude(ctx, c, file, history, run, out, nil)
+}
+
+// voidStaleSkips takes the excuse from a test that a shard left out by an entry
+// which this checkout does not have.
+func voidStaleSkips(run *result.Run, skipped []result.TestID) {
+	for _, pkg := range run.Packages {
+		for i := range pkg.Notable {
+			if t := &pkg.Notable[i]; t.LeftOut && !slices.Contains(skipped, t.TestID) {
+				t.LeftOut, t.Verdict = false, result.Unrun
+				t.Evidence = "its shard left it out, but no entry here says mode: skip; run the shards again"
+			}
+		}
+	}
 }
 
 // warnOfOtherCommit does not refuse, since a job may well commit before it merges.

@@ -31,13 +31,19 @@ func removeEntry(c *call, store *storeFlags) error {
 	if err != nil {
 		return err
 	}
-	if listed := file.Listed(); !slices.Contains(listed, id) {
+	listed := file.Listed()
+	entries := len(slices.DeleteFunc(slices.Clone(listed), func(other result.TestID) bool { return other != id }))
+	if entries == 0 {
 		return usagef("%s has no entry for %s %s; %s", file.Name(), id.Package, id.Test, entryHint(id, listed))
 	}
 	if err := file.Remove(id); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(c.stdout, "Removed %s from %s.\n", printable(id.String()), file.Name())
+	what := printable(id.String())
+	if entries > 1 {
+		what = fmt.Sprintf("the %d entries of %s", entries, what)
+	}
+	_, err = fmt.Fprintf(c.stdout, "Removed %s from %s.\n", what, file.Name())
 	return err
 }
 

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/gotestq/gotestq/runner"
@@ -102,6 +103,7 @@ func (r *runFlags) run(ctx context.Context, c *call) error {
 		run.Shard.Commit = headCommit(ctx, args.Dir())
 	}
 	suggestCommand(run, c.commands.names())
+	suggestFlag(run, r.policy.flags)
 	return r.policy.conclude(ctx, c, file, history, run, out, err)
 }
 
@@ -113,6 +115,22 @@ func suggestCommand(run *result.Run, commands []string) {
 		}
 		if near, distance := nearest(pkg.Path, commands); distance <= 2 {
 			run.Notes = append(run.Notes, fmt.Sprintf("there is no package %s; did you mean \"gotestq %s\"? A command comes first", pkg.Path, near))
+		}
+	}
+}
+
+// suggestFlag notes a mistyped flag of ours, which went to the test binaries.
+func suggestFlag(run *result.Run, flags *flag.FlagSet) {
+	for _, pkg := range run.Packages {
+		for _, test := range pkg.Notable {
+			typed, refused := strings.CutPrefix(test.Message, "flag provided but not defined: ")
+			if !refused {
+				continue
+			}
+			if near := nearestFlag(flags, typed); near != "" {
+				run.Notes = append(run.Notes, fmt.Sprintf("the tests have no flag %s; did you mean gotestq's --%s?", typed, near))
+				return
+			}
 		}
 	}
 }

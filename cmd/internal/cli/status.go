@@ -56,7 +56,7 @@ func (s *statusFlags) show(_ context.Context, c *call) error {
 	}
 	all, warnings := file.Standings(quarantine.Policy{Now: c.now}, history)
 	c.warnAll(warnings)
-	shown, err := matchStandings(all, strings.Join(c.operands, ""))
+	shown, err := matchStandings(file, all, ".", strings.Join(c.operands, ""))
 	if err != nil {
 		return err
 	}

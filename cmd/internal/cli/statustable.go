@@ -28,20 +28,9 @@ type table struct {
 func statusTable(standings []quarantine.Standing, now time.Time) string {
 	t := &table{today: now.UTC()}
 	t.row("TEST", "FAILED", "RECENT", "LAST FAIL", "AGE", "EXPIRES")
-	names := map[string]map[string]bool{}
+	name, needy := namer(standings), 0
 	for _, s := range standings {
-		if names[s.String()] == nil {
-			names[s.String()] = map[string]bool{}
-		}
-		names[s.String()][s.Package] = true
-	}
-	needy := 0
-	for _, s := range standings {
-		name := s.String()
-		if len(names[name]) > 1 {
-			name = s.Package + "." + s.Test
-		}
-		t.row(name, failureRate(s), strip(s.Recent), t.ago(s.LastFailed), t.age(s.Added), t.expiry(s))
+		t.row(name(s.TestID), failureRate(s), strip(s.Recent), t.ago(s.LastFailed), t.age(s.Added), t.expiry(s))
 		t.details(s)
 		if t.WriteByte('\n'); s.Attention != "" {
 			needy++

@@ -63,7 +63,7 @@ func verify(ctx context.Context, c *call, store *storeFlags, opts runner.VerifyO
 		return err
 	}
 	if len(standings) == 0 {
-		fmt.Fprintln(c.stdout, "No test is quarantined, so there is nothing to verify.")
+		fmt.Fprintln(c.stdout, "No test here is quarantined, so there is nothing to verify.")
 		return nil
 	}
 
@@ -81,8 +81,9 @@ func verify(ctx context.Context, c *call, store *storeFlags, opts runner.VerifyO
 	// An entry goes by its name, so one for another platform would go with it.
 	clearances = withPlatforms(clearances, standings, policy.Platform)
 	var cleared []result.TestID
+	name := namer(standings)
 	for _, clearance := range clearances {
-		printClearance(c.stdout, clearance)
+		printClearance(c.stdout, name(clearance.TestID), clearance)
 		if clearance.Cleared {
 			cleared = append(cleared, clearance.TestID)
 		}
@@ -100,7 +101,7 @@ func (c *call) pickStandings(file *quarantine.File, history *quarantine.History,
 	all, warnings := file.Standings(policy, history)
 	c.warnAll(warnings)
 	pattern := strings.Join(c.operands, "")
-	picked, err := matchStandings(all, pattern)
+	picked, err := matchStandings(file, all, c.goArgs.Dir(), pattern)
 	if err == nil && len(picked) == 0 && pattern != "" && pattern != "./..." {
 		return nil, usagef("no entry of %s matches %q; \"gotestq status\" shows what is listed", file.Name(), pattern)
 	}
@@ -152,13 +153,13 @@ func withPlatforms(clearances []result.Clearance, standings []quarantine.Standin
 	return clearances
 }
 
-func printClearance(w io.Writer, c result.Clearance) {
+func printClearance(w io.Writer, name string, c result.Clearance) {
 	const indent = "         "
 	label := "KEPT"
 	if c.Cleared {
 		label = "CLEARED"
 	}
-	fmt.Fprintf(w, "%-8s %s\n", label, printable(c.String()))
+	fmt.Fprintf(w, "%-8s %s\n", label, printable(name))
 	for paragraph := range strings.Lines(c.Reason + "\n" + c.Message) {
 		printIndented(w, indent, strings.Join(fold(paragraph, 70), "\n"))
 	}

@@ -34,6 +34,9 @@ type Error struct {
 
 func (e *Error) Error() string { return fmt.Sprintf("%d: %s", e.Line, e.Message) }
 
+// ExitCode marks it as the user's to correct, and no failure of gotestq's own.
+func (e *Error) ExitCode() int { return 2 }
+
 func faultf(line int, format string, args ...any) error {
 	return &Error{line, fmt.Sprintf(format, args...)}
 }

@@ -157,6 +157,10 @@ func (j *Judge) unfailed(u *unit, stopped string) Finding {
 // repeatTrial has the neighbours only where the test was seen to depend on them.
 func (j *Judge) repeatTrial(u *unit) trial.Trial {
 	t := trial.Trial{Seeds: mergeSeeds(j.first.Seeds, u.seeds), Only: []string{u.name}}
+	if f := u.repeats.failure; f != nil && u.verdict == result.Flaky {
+		t.Only, t.RunSeed = f.only, f.runSeed
+		return t
+	}
 	needsThem := u.pass == nil && u.passedAlone || u.pass != nil && !u.passedAlone && len(u.strange) > 0 || u.refs[0].late()
 	if needsThem {
 		t.Only = nil

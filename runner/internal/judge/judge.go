@@ -4,6 +4,7 @@ package judge
 
 import (
 	"slices"
+	"time"
 
 	"github.com/gotestq/gotestq/runner/internal/trial"
 	"github.com/gotestq/gotestq/runner/result"
@@ -23,9 +24,11 @@ type Rules struct {
 	Repeats bool
 	// FailFast is true if the user wants nothing more once something blocks.
 	FailFast bool
-	// Changed are the tests to run ChangedRuns more times.
-	Changed     []string
-	ChangedRuns int
+	// Changed are the tests to run ChangedRuns more times, each time within
+	// ChangedTimeout if that is set.
+	Changed        []string
+	ChangedRuns    int
+	ChangedTimeout time.Duration
 	// Excuses reports whether an entry excuses a failure with these symptoms.
 	Excuses func(test string, symptoms []string) bool
 	// Fits reports whether a trial can be put on a command line.
@@ -46,6 +49,7 @@ type Judge struct {
 	// targets are the units that the trial under way is for.
 	targets []*unit
 	probe   probe
+	extra   extraRuns
 	// needsOriginal is set once some test has proved to depend on the user's
 	// environment, so that a replay in a fresh one is not the same conditions.
 	needsOriginal bool
@@ -82,6 +86,9 @@ func (j *Judge) take(t trial.Trial, p *trial.Process) {
 		j.observeFirst(t, p, cases)
 	} else {
 		j.observeRerun(t, p, cases, doubtful)
+	}
+	if t.Kind == result.KindRepeat {
+		j.extra.observe(t, p)
 	}
 	if !doubtful || !p.Clean {
 		j.main.observe(t, p)

@@ -162,6 +162,8 @@ func (j *Judge) mainFinding(stopped string) (Finding, bool) {
 		f.Verdict, f.Evidence = result.Unrun, "a check after m.Run may have been hidden, and the package never ended cleanly; "+j.unjudged(stopped)
 	case len(m.past) > 0 && len(m.wrote) > 0:
 		f.Verdict, f.Evidence = result.Failed, wroteEvidence(m.wrote)
+	case j.extra.flaked():
+		j.extra.rule(&f)
 	case len(m.past) > 0:
 		f.Verdict, f.ListAs, f.Evidence = result.Flaky, result.TestMain, "failed outside every test, and not in a full replay"
 	case !j.first.Clean && len(j.units) == 0 && len(m.attempts) == 0:

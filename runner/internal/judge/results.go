@@ -34,7 +34,7 @@ func (j *Judge) Results(stopped string) (plain []result.Plain, notable []Finding
 		notable = append(notable, f)
 	}
 	for i := range notable {
-		notable[i].Changed = slices.Contains(j.rules.Changed, trial.Top(notable[i].Test.Test))
+		notable[i].Changed = notable[i].Changed || slices.Contains(j.rules.Changed, trial.Top(notable[i].Test.Test))
 	}
 	return plain, notable
 }

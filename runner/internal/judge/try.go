@@ -14,7 +14,10 @@ const clockSlack = 50 * time.Millisecond
 
 // try is a top-level test's part in one process.
 type try struct {
-	kind     result.Kind
+	kind result.Kind
+	// only and runSeed are the trial's.
+	only     []string
+	runSeed  int64
 	original bool
 	seeded   bool
 	finished bool
@@ -68,7 +71,7 @@ func signature(c *trial.Case) string {
 // record adds a try to the unit. cases is empty if the test never started.
 func (u *unit) record(t trial.Trial, p *trial.Process, cases []trial.Case) *try {
 	next := &try{
-		kind: t.Kind, original: t.Original, seeded: len(t.Seeds) > 0, finished: p.Finished,
+		kind: t.Kind, only: t.Only, runSeed: t.RunSeed, original: t.Original, seeded: len(t.Seeds) > 0, finished: p.Finished,
 		outcome: result.OutcomeNone, cases: map[string]trial.Case{}, all: cases, wrote: p.Wrote, seeds: p.Seeds,
 	}
 	if len(cases) > 0 {

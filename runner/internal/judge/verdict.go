@@ -158,9 +158,14 @@ func wroteEvidence(paths []string) string {
 	return "it passed only after its failed attempt wrote " + files + "; commit or remove what it wrote"
 }
 
-// UnfinishedRepeats reports whether a changed test is still owed extra runs.
-func (j *Judge) UnfinishedRepeats() bool {
-	return slices.ContainsFunc(j.units, func(u *unit) bool { return u.phase == wantsRepeats })
+// UnfinishedRepeats returns the changed tests that are still owed extra runs.
+func (j *Judge) UnfinishedRepeats() (names []string) {
+	for _, u := range j.units {
+		if u.phase == wantsRepeats {
+			names = append(names, u.name)
+		}
+	}
+	return names
 }
 
 // Failed returns the top-level tests that have failed in any process.

@@ -15,7 +15,7 @@ type function struct{ name, receiver, text string }
 
 // Changed returns the tests whose own text is not in the earlier text of the
 // touched files, and those that run a suite with such a test method. A test
-// that only moved has not changed.
+// that only moved has not changed. TestMain counts as a test.
 func (p *Package) Changed(touched map[string]string) []string {
 	old := map[function]bool{}
 	for _, text := range touched {
@@ -38,7 +38,7 @@ func (p *Package) Changed(touched map[string]string) []string {
 		runsFresh := slices.ContainsFunc(fresh, func(other function) bool {
 			return other == fn || other.receiver != "" && strings.Contains(fn.text[len("func "+fn.name):], other.receiver)
 		})
-		if fn.receiver == "" && runsFresh && slices.Contains(p.Tests, fn.name) {
+		if fn.receiver == "" && runsFresh && (slices.Contains(p.Tests, fn.name) || fn.name == "TestMain") {
 			changed = append(changed, fn.name)
 		}
 	}

@@ -20,6 +20,8 @@ type Trial struct {
 	Omit []string
 	// Seeds are NAME=value variables and -flag=value flags.
 	Seeds []string
+	// RunSeed, if not 0, takes the place of the run's own seed.
+	RunSeed int64
 	// Original asks for the user's own home and temp folders.
 	Original bool
 	// Flags override the user's flags for the binary: name to value, such as

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// matchStandings keeps the entries that pattern picks. A folder is read from
+// dir, as go would. A name that is given in full, as in TestSync or
+// cart.TestSync, picks that test and its subtests. Any other pattern is a piece
+// of a name or a path, or a regular expression.
+func matchStandings(file *quarantine.File, standings []quarantine.Standing, dir, pattern string) ([]quarantine.Standing, error) {
+	if pattern == "" {
+		return standings, nil
+	}
+	if first, _, _ := strings.Cut(filepath.ToSlash(pattern), "/"); first == "." || first == ".." {
+		return inFolder(file, standings, dir, pattern)
+	}
+	keep := func(matches func(name string) bool) []quarantine.Standing {
+		return slices.DeleteFunc(slices.Clone(standings), func(s quarantine.Standing) bool {
+			return !slices.ContainsFunc([]string{s.Test, s.String(), s.Package + "." + s.Test, s.Package}, matches)
+		})
+	}
+	literal := strings.ReplaceAll(pattern, " ", "_")
+	if named := keep(func(name string) bool { return strings.HasPrefix(name+"/", literal+"/") }); len(named) > 0 {
+		return named, nil
+	}
+	if containing := keep(func(name string) bool { return strings.Contains(name, literal) }); len(containing) > 0 {
+		return containing, nil
+	}
+	expression, err := regexp.Compile("(?i)" + literal)
+	if err != nil {
+		return nil, usagef("%q is neither part of a listed name nor a regular expression; \"gotestq status\" shows the names", pattern)
+	}
+	return keep(expression.MatchString), nil
+}
+
+func inFolder(file *quarantine.File, standings []quarantine.Standing, dir, pattern string) ([]quarantine.Standing, error) {
+	folder, below := strings.CutSuffix(filepath.ToSlash(pattern), "/...")
+	if below && sameFile(filepath.Join(dir, folder), file.Root()) {
+		return standings, nil // in whichever of the repository's modules
+	}
+	id, err := quarantine.Identify(dir, folder, "")
+	if err != nil {
+		return nil, usagef("%v", err)
+	}
+	return slices.DeleteFunc(slices.Clone(standings), func(s quarantine.Standing) bool {
+		return s.Package != id.Package && (!below || !strings.HasPrefix(s.Package, id.Package+"/"))
+	}), nil
+}
+
+// namer gives a test's short name, or its package's whole path where two of the
+// standings would read alike.
+func namer(standings []quarantine.Standing) func(result.TestID) string {
+	packageOf, shared := map[string]string{}, map[string]bool{}
+	for _, s := range standings {
+		if other, seen := packageOf[s.String()]; seen && other != s.Package {
+			shared[s.String()] = true
+		}
+		packageOf[s.String()] = s.Package
+	}
+	return func(id result.TestID) string {
+		if shared[id.String()] {
+			return id.Package + "." + id.Test
+		}
+		return id.String()
+	}
+}

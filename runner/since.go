@@ -1,0 +1,59 @@
+package runner
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gotestq/gotestq/runner/internal/goargs"
+	"github.com/gotestq/gotestq/runner/internal/judge"
+	"github.com/gotestq/gotestq/runner/internal/overlay"
+	"github.com/gotestq/gotestq/runner/internal/trial"
+)
+
+// changedRuns is how many more processes a new or changed test must pass in.
+const changedRuns = 20
+
+// touched reports whether the branch under test changed the package's tests.
+func (s *session) touched(path string) bool {
+	if len(s.branch) == 0 {
+		return false
+	}
+	all, _ := s.listing()
+	return s.branch.In(all.byPath[path].Dir) != nil
+}
+
+func (j *job) addChanged(rules *judge.Rules, first *trial.Process) {
+	touched := j.branch.In(j.suite.Package.Dir)
+	if touched == nil {
+		return
+	}
+	rules.Changed, rules.ChangedRuns = slices.DeleteFunc(j.suite.Source.Changed(touched), goargs.IsBenchmark), changedRuns
+	if limit := hangLimit(first, cmp.Or(j.opts.Budget, leastBudget)); j.Line.Timeout() == 0 || limit < j.Line.Timeout() {
+		rules.ChangedTimeout = limit
+	}
+}
+
+// hangLimit is when an extra run counts as hung. Under go test's own timeout
+// the budget would end first, and a deadlock would pass as a lack of time.
+func hangLimit(first *trial.Process, budget time.Duration) time.Duration {
+	var seconds float64 // the process's own time would be none if it was cached
+	for _, c := range first.Cases {
+		seconds += c.Elapsed
+	}
+	return max(10*time.Second, min(time.Minute, budget/2), time.Duration(10*seconds)*time.Second)
+}
+
+// seedEnv returns the variables that give a process another seed than the run's.
+func (j *job) seedEnv(seed int64) []string {
+	if seed == 0 {
+		return nil
+	}
+	env := []string{"GOTESTQ_SEED=" + strconv.FormatInt(seed, 10)}
+	if j.opts.PinRand {
+		env = append(env, overlay.RandEnv(seed, os.Getenv("GODEBUG"))...)
+	}
+	return env
+}
