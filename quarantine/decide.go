@@ -14,6 +14,7 @@ import (
 // Decide says what a run means: what blocks, what to list, and the exit status.
 // It changes nothing.
 func (f *File) Decide(p Policy, run *result.Run) *Decision {
+	p = f.seeing(p, run.Packages...)
 	d := &Decision{Run: run, Rulings: map[result.TestID]Ruling{}, policy: p}
 	blocked := !run.Complete
 	for _, pkg := range run.Packages {
@@ -60,6 +61,7 @@ func (d *Decision) whyListNothing(flakes int) string {
 
 // Rule decides about each notable result of one package. It changes nothing.
 func (f *File) Rule(p Policy, pkg *result.Package) map[result.TestID]Ruling {
+	p = f.seeing(p, pkg)
 	rulings := make(map[result.TestID]Ruling, len(pkg.Notable))
 	below := map[result.TestID]subtests{}
 	// A subtest's name is longer than its parent's, so it is ruled on first.
@@ -120,7 +122,7 @@ func (f *File) ruleOn(p Policy, test result.Test, below subtests) Ruling {
 // nearest returns the covering entry that says most about a test: an active
 // one, else one that has expired here, else one for another platform.
 func (l listing) nearest(p Policy, id result.TestID) (yamlfile.Entry, bool) {
-	for _, keep := range []func(yamlfile.Entry) bool{p.active, p.applies, func(yamlfile.Entry) bool { return true }} {
+	for _, keep := range []func(yamlfile.Entry) bool{p.active, p.applies, p.concerns} {
 		if found := l.covering(id, keep); len(found) > 0 {
 			return l.doc.Entries[found[0]], true
 		}

@@ -21,6 +21,11 @@ type Policy struct {
 	FailOnFlaky, FailOnStuck bool
 	// MaxNew is the most flakes that one run may list.
 	MaxNew int
+
+	// passed has the listed subtests that passed in the run at hand. A failure
+	// whose name goes on from one of these is its sibling, with a slash in its own
+	// name, as "GET /users/me" is of "GET /users": a parent would have failed too.
+	passed map[result.TestID]bool
 }
 
 // today is the date in UTC, so that all machines agree on when an entry ends.
@@ -31,7 +36,26 @@ func (p Policy) expired(e yamlfile.Entry) bool {
 }
 
 func (p Policy) applies(e yamlfile.Entry) bool {
-	return len(e.Platforms) == 0 || slices.ContainsFunc(e.Platforms, func(listed string) bool { return within(p.Platform, listed) })
+	here := func(listed string) bool { return within(p.Platform, listed) }
+	return p.concerns(e) && (len(e.Platforms) == 0 || slices.ContainsFunc(e.Platforms, here))
+}
+
+func (p Policy) concerns(e yamlfile.Entry) bool { return !p.passed[e.TestID] }
+
+// seeing returns the policy for the results of these packages.
+func (l listing) seeing(p Policy, packages ...*result.Package) Policy {
+	p.passed = map[result.TestID]bool{}
+	for _, pkg := range packages {
+		if len(pkg.Notable) == 0 {
+			continue
+		}
+		for _, plain := range pkg.Plain {
+			if id := (result.TestID{Package: pkg.Notable[0].Package, Test: plain.Name}); l.byName[id] != nil && parent(id).Test != "" {
+				p.passed[id] = true
+			}
+		}
+	}
+	return p
 }
 
 func (p Policy) active(e yamlfile.Entry) bool { return p.applies(e) && !p.expired(e) }

@@ -64,9 +64,19 @@ func (j *job) nextProfile() string {
 	return j.cover.file
 }
 
+// nextCoverDir returns the user's -test.gocoverdir if the trial is to make up
+// for a first pass that left nothing there. Only one may, since counts add up.
+func (j *job) nextCoverDir(t trial.Trial) string {
+	if !j.cover.lost || j.cover.whole || t.Only != nil {
+		return ""
+	}
+	return j.typed.CoverDir()
+}
+
 // takeProfile passes over a missing or cut-off profile, as a crash leaves.
 func (j *job) takeProfile(t trial.Trial, p *trial.Process) {
 	c := &j.cover
+	c.whole = c.whole || j.nextCoverDir(t) != "" && p.Finished
 	text, err := os.ReadFile(c.file)
 	if err != nil || len(text) == 0 {
 		return
@@ -91,14 +101,14 @@ func (j *job) takeProfile(t trial.Trial, p *trial.Process) {
 // if no rerun has done so. Where reruns are off it runs no test, which still
 // puts the package's statements into the total.
 func (j *job) recoverCoverage(verdicts *judge.Judge, rerun bool) {
-	if j.coverPath() == "" || !j.cover.lost || j.cover.whole {
+	if j.coverPath()+j.typed.CoverDir() == "" || !j.cover.lost || j.cover.whole {
 		return
 	}
 	t := trial.Trial{Kind: result.KindReplay, Omit: verdicts.Failed()}
 	if !rerun {
 		t.Only = []string{}
 	}
-	if _, err := j.try(j.gate.budgeted, t, nil); err != nil || j.cover.profile == nil {
+	if _, err := j.try(j.gate.budgeted, t, nil); err != nil || j.cover.profile == nil && !j.cover.whole {
 		j.note("%s crashed, and is missing in whole or in part from the coverage profile", j.path)
 	}
 }

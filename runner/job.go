@@ -108,7 +108,8 @@ func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record)
 	}
 	rules := judge.Rules{
 		Retries: j.opts.Retries, NoReplay: j.opts.NoReplay, Seed: j.Seed, Selected: j.suite.Selected(),
-		ChecksAtExit: j.suite.Source.ChecksAtExit, Repeats: own.Line.Repeats() > 1, FailFast: own.Line.On("failfast"),
+		ChecksAtExit: j.suite.Source.ChecksAtExit, GatesChecks: j.suite.Source.GatesChecks,
+		Repeats: own.Line.Repeats() > 1, FailFast: own.Line.On("failfast"),
 		Excuses: func(test string, symptoms []string) bool {
 			return j.opts.Excuses(result.TestID{Package: all.listedAs(j.path), Test: j.Secrets.InNames().Mask(test)}, symptoms)
 		},
@@ -175,7 +176,7 @@ func (j *job) try(ctx context.Context, t trial.Trial, emit func(*result.Event)) 
 	if j.suite.Binary, err = j.link.binary, j.link.err; err == nil {
 		t.Original, t.Env = t.Original && !j.opts.Isolate, j.seedEnv(t.RunSeed)
 		err = j.gate.within(ctx, func() error {
-			setup := suite.Setup{Attempt: len(j.pkg.Processes) + 1, Emit: emit, CoverProfile: j.nextProfile()}
+			setup := suite.Setup{Attempt: len(j.pkg.Processes) + 1, Emit: emit, CoverProfile: j.nextProfile(), CoverDir: j.nextCoverDir(t)}
 			p, err = j.suite.Run(ctx, t, setup)
 			return err
 		})

@@ -78,6 +78,9 @@ func (r *reading) culprits(c *crash) []string {
 	if m := afterItsEnd.FindStringSubmatch(c.headline); m != nil && r.find(trial.Top(m[1])) != nil {
 		return []string{trial.Top(m[1])}
 	}
+	if name := r.panickedInParallel(c); name != "" {
+		return []string{name}
+	}
 	if c.inTest && r.record.JustFailed != "" && strings.HasPrefix(c.headline, "panic: ") {
 		if c.topLevel { // it panicked after its subtest failed
 			return []string{trial.Top(r.record.JustFailed)}
@@ -95,6 +98,28 @@ func (r *reading) culprits(c *crash) []string {
 		return r.soleRunning()
 	}
 	return r.starters(c.creator)
+}
+
+// panickedInParallel finds the subtest behind a panic when its siblings' events
+// came between its own failure and the panic's text: the last one to fail, if it
+// ran in parallel and gave no reason.
+func (r *reading) panickedInParallel(c *crash) string {
+	if !c.inTest || c.topLevel || !strings.HasPrefix(c.headline, "panic: ") {
+		return ""
+	}
+	var last *trial.Case
+	for _, leaf := range trial.Leaves(r.process.Cases) {
+		if last == nil || !leaf.Detail.Ended.Before(last.Detail.Ended) {
+			last = leaf
+		}
+	}
+	if last == nil || !last.Parallel || last.Detail.Explicit || trial.Parent(last.Name) == "" {
+		return ""
+	}
+	if !slices.Contains(c.functions, trial.Top(last.Name)) && !trial.Within(last.Name, r.record.JustFailed) {
+		return ""
+	}
+	return last.Name
 }
 
 // named returns the tests that ran and are among the functions.

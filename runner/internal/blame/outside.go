@@ -86,13 +86,17 @@ func (r *reading) outside(c *crash) *trial.Detail {
 	} else if len(lines) > 0 {
 		text = lines[len(lines)-1]
 	}
-	if m := leakedAt.FindStringSubmatch(d.Output); m != nil {
-		text += " " + m[1]
+	texts := []string{text}
+	if leaks := leakedAt.FindAllStringSubmatch(d.Output, -1); leaks != nil { // a known leak must not hide another
+		texts = nil
+		for _, leak := range leaks {
+			texts = append(texts, text+" "+leak[1])
+		}
 	}
 	if refused := refusal.FindString(d.Output); refused != "" && len(r.process.Cases) == 0 {
-		text, d.Refused, d.Output = refused, true, refused+"\n" // without the page of usage
+		texts, d.Refused, d.Output = []string{refused}, true, refused+"\n" // without the page of usage
 	}
 	d.Hung = strings.Contains(d.Output, "*** Test I/O incomplete")
-	d.Headline, d.Symptoms = headline(text), r.symptoms([]string{text})
+	d.Headline, d.Symptoms = headline(texts[0]), r.symptoms(texts)
 	return &d
 }

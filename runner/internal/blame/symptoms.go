@@ -33,7 +33,7 @@ func (r *reading) failures(d *trial.Detail) []string {
 	var chosen, unsure []trial.Message
 	for _, m := range d.Messages {
 		switch role := r.Source.Role(m.File, m.Line); {
-		case role == source.Logs || isRaceMessage(m) || isChatter(m):
+		case role == source.Logs && !isTestify(m) || isRaceMessage(m) || isChatter(m):
 		case role == source.Fails || isTestify(m):
 			chosen = append(chosen, m)
 		default:

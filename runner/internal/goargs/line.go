@@ -139,6 +139,20 @@ func (l Line) OwnArgs() []string {
 	return kept
 }
 
+// CoverDir returns the folder that the user gave to -test.gocoverdir, if any.
+func (l Line) CoverDir() (dir string) {
+	for i, arg := range l.Binary {
+		switch t, _ := readToken(arg); {
+		case t.Name != "test.gocoverdir":
+		case t.hasValue:
+			dir = t.Value
+		case i+1 < len(l.Binary):
+			dir = l.Binary[i+1]
+		}
+	}
+	return dir
+}
+
 // RunsNoSuite reports whether go test would do something else than run tests
 // to an end, which leaves nothing to judge.
 func (l Line) RunsNoSuite() bool {

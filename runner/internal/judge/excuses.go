@@ -72,10 +72,11 @@ func (u *unit) omits(name string) bool {
 }
 
 // leftOut reports whether replays for other tests go without this one. Broken
-// neighbours are part of the conditions, unless they end the process.
+// neighbours are part of the conditions, unless they end the process, or race,
+// which fails whoever runs beside them.
 func (u *unit) leftOut() bool {
 	if u.phase == settled && u.pass == nil && len(u.refs) > 0 {
-		return u.kills > 0 || u.best.fatal() || u.best.late()
+		return u.kills > 0 || u.best.fatal() || u.best.late() || u.best.raced()
 	}
 	return u.kills > 1 || u.excused && u.ref.hung()
 }

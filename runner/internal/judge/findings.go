@@ -146,7 +146,7 @@ func (j *Judge) unfailed(u *unit, stopped string) Finding {
 	case f.Verdict == result.Unrun:
 		f.Verdict, f.Evidence = result.Unrun, "cut off before it gave a result; "+j.unjudged(stopped)
 		f.Repeat = trial.Trial{Only: []string{u.name}}
-	case u.checked && u.pass == nil:
+	case u.checked && u.pass == nil && !u.gated:
 		f.Evidence = "it passed in the first pass; it fails when run again, even alone, which is not counted"
 	case u.best != nil && u.best.outcome == result.OutcomeSkip, u.best == nil && first != nil && first[0].Outcome == result.OutcomeSkip:
 		f.Verdict = result.Skip
@@ -161,7 +161,7 @@ func (j *Judge) repeatTrial(u *unit) trial.Trial {
 		t.Only, t.RunSeed = f.only, f.runSeed
 		return t
 	}
-	needsThem := u.pass == nil && u.passedAlone || u.pass != nil && !u.passedAlone && len(u.strange) > 0 || u.refs[0].late()
+	needsThem := u.pass == nil && u.passedAlone || u.pass != nil && !u.passedAlone && len(u.strange) > 0 || u.refs[0].late() || u.gated
 	if needsThem {
 		t.Only = nil
 		t.Omit = slices.DeleteFunc(j.omissions((*unit).leftOut), func(name string) bool { return trial.Within(name, u.name) })

@@ -19,6 +19,8 @@ type Rules struct {
 	Selected []string
 	// ChecksAtExit is true if TestMain may fail the package after m.Run.
 	ChecksAtExit bool
+	// GatesChecks is true if it may skip those checks after a failed test.
+	GatesChecks bool
 	// Repeats is true under -count and -cpu, where every test runs before
 	// every other.
 	Repeats bool
@@ -148,9 +150,8 @@ func (j *Judge) observeRerun(t trial.Trial, p *trial.Process, cases map[string][
 	excusable := slices.ContainsFunc(p.Cases, func(c trial.Case) bool {
 		return c.Outcome == result.OutcomeFail && c.Detail.Fatal && !slices.Contains(t.Omit, trial.Top(c.Name))
 	})
-	isTarget := map[string]bool{}
+	isTarget := j.targetNames()
 	for _, u := range j.targets {
-		isTarget[u.name] = true
 		try := u.record(t, p, cases[u.name])
 		// A name that never ran before may stand in for one that needs the real home.
 		strangeName := try.stoodIn && t.Kind == result.KindReplay && !t.Original

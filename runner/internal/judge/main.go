@@ -13,7 +13,9 @@ import (
 type mainState struct {
 	// needsClean is true until the package has ended cleanly, if it has to.
 	needsClean bool
-	attempts   []result.Attempt
+	// cleanWithout are the tests that its clean end left out.
+	cleanWithout []string
+	attempts     []result.Attempt
 	// failures are those since it was last cleared, and past those before.
 	failures, past []mainFailure
 	replays        int
@@ -43,7 +45,7 @@ func (m *mainState) observe(t trial.Trial, p *trial.Process) {
 	case m.raced():
 		return
 	case p.Clean:
-		m.needsClean = false
+		m.needsClean, m.cleanWithout = false, t.Omit
 		m.clear(t, p)
 	case m.failing() && len(p.Cases) > 0 && !slices.ContainsFunc(m.failures, func(f mainFailure) bool { return !f.inSetUp }):
 		m.clear(t, p)
@@ -160,6 +162,9 @@ func (j *Judge) mainFinding(stopped string) (Finding, bool) {
 		f.Verdict, f.Evidence = result.Failed, "failed outside every test; "+j.unjudged(stopped)
 	case m.needsClean && !j.Blocked() && !slices.ContainsFunc(j.units, (*unit).unjudged):
 		f.Verdict, f.Evidence = result.Unrun, "a check after m.Run may have been hidden, and the package never ended cleanly; "+j.unjudged(stopped)
+	case j.unchecked() != "":
+		f.Verdict = result.Unrun
+		f.Evidence = "a failure may have hidden the check after m.Run, and no replay can make up for it: " + j.unchecked() + " fails when run again"
 	case len(m.past) > 0 && len(m.wrote) > 0:
 		f.Verdict, f.Evidence = result.Failed, wroteEvidence(m.wrote)
 	case j.extra.flaked():
@@ -172,4 +177,15 @@ func (j *Judge) mainFinding(stopped string) (Finding, bool) {
 		return f, false
 	}
 	return f, true
+}
+
+// unchecked names a test that passed first and cannot run twice, so that no
+// check at exit has seen what it leaves behind.
+func (j *Judge) unchecked() string {
+	for _, name := range j.main.cleanWithout {
+		if u := j.byName[name]; j.rules.GatesChecks && u != nil && u.verdict == result.Pass && u.checked && u.pass == nil && !u.gated {
+			return name
+		}
+	}
+	return ""
 }

@@ -21,10 +21,14 @@ func (j *Judge) Next() (trial.Trial, bool) {
 	}
 	switch {
 	case j.pick(func(u *unit) bool { return u.phase == wantsAlone || u.phase == wantsCheck }):
-		return j.alone(result.KindAlone), true
+		t := j.alone(result.KindAlone)
+		if j.rules.NoReplay || slices.ContainsFunc(j.targets, func(u *unit) bool { return u.excused }) {
+			t = j.withGated(t) // no replay will follow
+		}
+		return t, true
 	case j.pick(func(u *unit) bool { return u.wantsNeighbours() && !isBenchmark(u.name) }),
 		j.pick((*unit).wantsNeighbours):
-		return j.replay(), true
+		return j.withGated(j.replay()), true
 	case j.mainPending():
 		return j.cleanReplay(), true
 	}
@@ -56,6 +60,14 @@ func (j *Judge) pick(wanted func(*unit) bool) bool {
 		j.targets, seeds = append(j.targets, u), mergeSeeds(seeds, u.seeds)
 	}
 	return len(j.targets) > 0
+}
+
+func (j *Judge) targetNames() map[string]bool {
+	names := map[string]bool{}
+	for _, u := range j.targets {
+		names[u.name] = true
+	}
+	return names
 }
 
 // needs is what all targets of one process must have in common.
@@ -98,7 +110,8 @@ func (j *Judge) alone(kind result.Kind) trial.Trial {
 
 func (j *Judge) replay() trial.Trial {
 	t := j.forTargets(result.KindReplay)
-	t.Original = t.Original || j.needsOriginal
+	// Without retries it only finishes the first pass, and gets no second chance.
+	t.Original = t.Original || j.needsOriginal || j.rules.Retries == 0
 	t.Omit = j.omissions((*unit).leftOut)
 	if t.Only = j.neighbours(); !j.rules.Fits(t) {
 		t.Only = nil
@@ -108,13 +121,10 @@ func (j *Judge) replay() trial.Trial {
 
 // omissions lists the units to leave out, but no target, and all omitted subtests.
 func (j *Judge) omissions(leftOut func(*unit) bool) []string {
-	isTarget := map[*unit]bool{}
-	for _, u := range j.targets {
-		isTarget[u] = true
-	}
+	isTarget := j.targetNames()
 	var omit []string
 	for _, u := range j.units {
-		if leftOut(u) && !isTarget[u] {
+		if leftOut(u) && !isTarget[u.name] {
 			omit = append(omit, u.name)
 		} else {
 			omit = append(omit, u.omit...)

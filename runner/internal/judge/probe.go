@@ -18,7 +18,8 @@ type probe struct {
 }
 
 func (j *Judge) beginProbe(t trial.Trial, p *trial.Process) bool {
-	if len(p.Suspects) == 0 || j.probe.fruitless || j.rules.Retries == 0 {
+	listed := func(name string) bool { return j.rules.Excuses(name, nil) }
+	if len(p.Suspects) == 0 || j.probe.fruitless || j.rules.Retries == 0 && !slices.ContainsFunc(p.Suspects, listed) {
 		return false
 	}
 	j.probe.held, j.probe.trial, j.probe.suspects = p, t, p.Suspects

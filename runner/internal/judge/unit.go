@@ -51,6 +51,8 @@ type unit struct {
 	rounds int
 	// deselected is true if TestMain leaves it out, so that it is owed no result.
 	deselected bool
+	// gated is true if it skipped in the first pass, and failed in a rerun.
+	gated bool
 	// checked is true once its failure as a neighbour has been looked into.
 	checked bool
 
@@ -152,7 +154,7 @@ func (u *unit) observeAlone(t *try) {
 		if u.excused || u.rules.NoReplay && !u.ref.late() && len(u.wrote) == 0 {
 			u.clear(t)
 		}
-	case u.excused && t.hung():
+	case u.excused && t.hung() && u.wholeExcused(t):
 		u.settleFailure(t, false)
 	case u.excused && (!t.failed() || u.wholeExcused(t)):
 		if u.alone >= limit || !t.failed() {
@@ -176,6 +178,8 @@ func (u *unit) observeReplay(t *try) {
 	switch {
 	case t.outcome == result.OutcomePass:
 		u.clear(t)
+	case u.gated && t.original && t.clean:
+		u.phase, u.verdict, u.best = settled, result.Pass, t // it skips whatever the others do
 	case u.held != nil && t.original && t.failed() && !t.repeats(u.ref):
 		u.clear(u.held) // it trips over what its failure left in the real home
 	case u.excused && t.failed() && u.wholeExcused(t):

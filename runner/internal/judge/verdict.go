@@ -101,7 +101,7 @@ func (j *Judge) flakyEvidence(u *unit, n tally) string {
 		return fmt.Sprintf("new or changed on this branch, and failed %d of %d extra runs", n.failures[result.KindRepeat], n.runs[result.KindRepeat])
 	case u.pass.kind == result.KindAlone && u.excused:
 		return "passed alone with " + seed
-	case u.checked && u.pass.kind == result.KindReplay:
+	case u.checked && !u.gated && u.pass.kind == result.KindReplay:
 		return "passed first, failed in another test's replay, and passed in its own with " + seed
 	case u.pass.kind == result.KindAlone:
 		return "passed alone with " + seed + "; not replayed, so it may depend on its neighbours"

@@ -23,18 +23,14 @@ func checksAtExit(fn *ast.FuncDecl) bool {
 		return false
 	}
 	run := names[0].Name + ".Run()"
-	uses, defers := 0, false
-	ast.Inspect(fn.Body, func(node ast.Node) bool {
-		if ident, ok := node.(*ast.Ident); ok && ident.Name == names[0].Name {
-			uses++
-		}
+	defers := false
+	for node := range ast.Preorder(fn.Body) {
 		_, isDefer := node.(*ast.DeferStmt)
 		defers = defers || isDefer
-		return true
-	})
+	}
 	last, ok := body[len(body)-1].(*ast.ExprStmt)
-	if uses != 1 || !ok {
-		return uses > 0
+	if n := uses(fn.Body, names[0].Name); n != 1 || !ok {
+		return n > 0
 	}
 	switch ending := types.ExprString(last.X); {
 	case ending == "os.Exit("+run+")":
@@ -46,4 +42,33 @@ func checksAtExit(fn *ast.FuncDecl) bool {
 		return !ok || types.ExprString(assign.Rhs[0]) != run || ending != "os.Exit("+types.ExprString(assign.Lhs[0])+")"
 	}
 	return true
+}
+
+// onlyTearsDown reports whether m.Run's result goes nowhere, or only to os.Exit.
+func onlyTearsDown(fn *ast.FuncDecl) bool {
+	run := fn.Type.Params.List[0].Names[0].Name + ".Run()"
+	for _, statement := range fn.Body.List {
+		switch s := statement.(type) {
+		case *ast.ExprStmt:
+			if types.ExprString(s.X) == run {
+				return true
+			}
+		case *ast.AssignStmt:
+			if types.ExprString(s.Rhs[0]) == run {
+				code := types.ExprString(s.Lhs[0])
+				last, ok := fn.Body.List[len(fn.Body.List)-1].(*ast.ExprStmt)
+				return ok && types.ExprString(last.X) == "os.Exit("+code+")" && uses(fn.Body, code) == 2
+			}
+		}
+	}
+	return false
+}
+
+func uses(body ast.Node, name string) (n int) {
+	for node := range ast.Preorder(body) {
+		if ident, ok := node.(*ast.Ident); ok && ident.Name == name {
+			n++
+		}
+	}
+	return n
 }

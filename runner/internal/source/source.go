@@ -37,6 +37,8 @@ type Package struct {
 	Tests []string
 	// ChecksAtExit is true if TestMain does anything after m.Run.
 	ChecksAtExit bool
+	// GatesChecks is true if what it does may depend on whether the tests passed.
+	GatesChecks bool
 
 	files        Files
 	positions    map[string]result.Position
@@ -95,6 +97,7 @@ func (p *Package) declare(fset *token.FileSet, file *ast.File, name string) {
 		p.positions[test] = at
 		if isMain(fn) {
 			p.ChecksAtExit = checksAtExit(fn)
+			p.GatesChecks = p.ChecksAtExit && !onlyTearsDown(fn)
 		} else if p.declarations[test] == 1 {
 			p.Tests = append(p.Tests, test)
 		}

@@ -14,7 +14,8 @@ import (
 // are more than any failure needs to be told from another.
 const (
 	maxMessages     = 64
-	maxPerPlace     = 4
+	maxPerPlace     = 12
+	maxAlike        = 4 // from one place, and the same but for their numbers
 	maxMessageLines = 40
 	maxMessageLine  = 1024
 	maxSeeds        = 16
@@ -54,18 +55,42 @@ func (c *clues) line(line string) {
 }
 
 // keep drops an older message from the same place before any other, so that a
-// loop of logging cannot push out the one error.
+// loop of logging cannot push out the one error. Of those it drops a repeat
+// first, so that a loop of known errors cannot push out a new one.
 func (c *clues) keep(message trial.Message) {
-	oldest, same := 0, 0
-	for i, m := range slices.Backward(c.messages) {
-		if m.Line == message.Line && m.File == message.File {
-			oldest, same = i, same+1
+	if last := len(c.messages) - 1; last >= 0 { // only now is that one whole
+		if oldest, n := c.like(c.messages[last], sameButForNumbers); n > maxAlike {
+			c.messages = slices.Delete(c.messages, oldest, oldest+1)
 		}
 	}
-	if same >= maxPerPlace || len(c.messages) >= maxMessages {
+	if oldest, n := c.like(message, nil); n >= maxPerPlace || len(c.messages) >= maxMessages {
 		c.messages = slices.Delete(c.messages, oldest, oldest+1)
 	}
 	c.messages = append(c.messages, message)
+}
+
+// like counts the messages from m's place, and if same is set with its text.
+func (c *clues) like(m trial.Message, same func(a, b string) bool) (oldest, n int) {
+	for i, other := range slices.Backward(c.messages) {
+		if other.Line == m.Line && other.File == m.File && (same == nil || slices.EqualFunc(m.Lines, other.Lines, same)) {
+			oldest, n = i, n+1
+		}
+	}
+	return oldest, n
+}
+
+func sameButForNumbers(a, b string) bool {
+	for i, k := 0, 0; ; i, k = i+1, k+1 {
+		for i < len(a) && a[i]-'0' < 10 {
+			i++
+		}
+		for k < len(b) && b[k]-'0' < 10 {
+			k++
+		}
+		if i == len(a) || k == len(b) || a[i] != b[k] {
+			return i == len(a) && k == len(b)
+		}
+	}
 }
 
 // readMessage reads "    file.go:12: text", also behind unfinished output.

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,6 +43,8 @@ type Setup struct {
 	Folders *fresh.Folders
 	// CoverProfile, if set, is where the process writes its coverage.
 	CoverProfile string
+	// CoverDir, if set, is where it leaves its counters, in place of a scratch folder.
+	CoverDir string
 	// Emit, if set, gets the process's events.
 	Emit func(*result.Event)
 }
@@ -129,7 +132,7 @@ func (s *Suite) command(line goargs.Line, t trial.Trial, setup Setup, outputs st
 		args = append(args, "-test.outputdir="+outputs)
 	}
 	if line.Covers() {
-		args, variables = append(args, "-test.gocoverdir="+outputs), append(variables, "GOCOVERDIR="+outputs)
+		args, variables = append(args, "-test.gocoverdir="+cmp.Or(setup.CoverDir, outputs)), append(variables, "GOCOVERDIR="+outputs)
 	}
 	if setup.CoverProfile != "" {
 		args = append(args, "-test.coverprofile="+setup.CoverProfile)
