@@ -163,7 +163,7 @@ func TestVersion1StaysReadable(t *testing.T) {
 	if got.Diagnosis == nil || got.Diagnosis.Cause != result.CauseCPU || f.Flags()["retries"] != "2" || warnings != nil {
 		t.Errorf("diagnosis %+v, settings %+v, warnings %q", got.Diagnosis, f.Flags(), warnings)
 	}
-	if got.Diagnosis, got.Attention, got.Advice = nil, "", ""; !reflect.DeepEqual(got, want) {
+	if got.Diagnosis, got.Diagnoses, got.Attention, got.Advice = nil, nil, "", ""; !reflect.DeepEqual(got, want) {
 		t.Errorf("got  %+v\nwant %+v", got, want)
 	}
 }

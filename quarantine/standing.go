@@ -35,6 +35,8 @@ type Standing struct {
 	Repro string
 	// Diagnosis is the latest one, or nil.
 	Diagnosis *result.Diagnosis
+	// Diagnoses has the latest for each cause and subtest, the newest first.
+	Diagnoses []*result.Diagnosis
 
 	// Attention is a word or two on what the entry needs, such as "stuck",
 	// "expiring" or "ready to verify", or empty. Advice is the step to take.
@@ -65,7 +67,7 @@ func (f *File) Standings(p Policy, h *History) (standings []Standing, warnings [
 	urgency := map[string]int{}
 	for i, e := range f.doc.Entries {
 		s := newStanding(p, e, tallies[i])
-		s.Diagnosis = diagnoses.Of(e.TestID)
+		s.Diagnosis, s.Diagnoses = diagnoses.Of(e.TestID), diagnoses.Causes(e.TestID)
 		rank := s.advise(p, tallies[i].Streak)
 		urgency[s.Attention], standings = rank, append(standings, s)
 	}

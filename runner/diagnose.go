@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -187,6 +188,9 @@ func (st *study) diagnosis(id result.TestID, a diagnose.Answer) *result.Diagnosi
 		return d
 	}
 	failing := st.complete(a.Failing)
+	// A factor that the user supplied belongs in the command too.
+	ownCPU, _ := strconv.Atoi(os.Getenv("GOMAXPROCS"))
+	failing.Zone, failing.CPU = cmp.Or(failing.Zone, os.Getenv("TZ")), cmp.Or(failing.CPU, ownCPU)
 	runs := runsToRepeat(a.Count)
 	// A few failures in a row do not make what rests on scheduling certain.
 	if slices.Contains([]result.Cause{result.CauseConcurrent, result.CauseCPU, result.CauseRace, result.CauseTiming, result.CauseUnknown}, a.Cause) {

@@ -2,12 +2,15 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
 )
 
 const leastBudget = 10 * time.Minute
+
+var errBudget = errors.New("ran out")
 
 // gate decides when reruns may run. Together with go's own packages, no more
 // run at once than -p allows: a slot opens when go has no package left for it.
@@ -67,7 +70,7 @@ func (g *gate) firstPassDone() {
 	if budget == 0 {
 		budget = max(leastBudget, 2*time.Since(g.started)).Round(time.Second)
 	}
-	spent := fmt.Errorf("the --budget of %v for reruns ran out", budget)
+	spent := fmt.Errorf("the --budget of %v for reruns %w", budget, errBudget)
 	g.timer = time.AfterFunc(budget-g.session.spent, func() { g.spend(spent) })
 	g.change(func() { g.ended = time.Now() })
 	close(g.done)

@@ -113,6 +113,7 @@ func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record)
 		Excuses: func(test string, symptoms []string) bool {
 			return j.opts.Excuses(result.TestID{Package: all.listedAs(j.path), Test: j.Secrets.InNames().Mask(test)}, symptoms)
 		},
+		Feeds: j.suite.Source.Feeds,
 		Fits: func(t trial.Trial) bool {
 			_, err := j.suite.LineFor(t)
 			return err == nil
@@ -146,7 +147,7 @@ func (j *job) rerun(verdicts *judge.Judge, rules judge.Rules, first *trial.Proce
 	} else if stopped != nil && j.gate.budgeted.Err() == nil {
 		j.note("%s could not be rerun: %v", j.path, stopped)
 	}
-	if cause := context.Cause(j.gate.budgeted); stopped != nil && errors.Is(stopped, cause) {
+	if cause := context.Cause(j.gate.budgeted); stopped != nil && errors.Is(stopped, cause) && errors.Is(cause, errBudget) {
 		j.note("%v; raise it to have every failure judged", cause)
 	}
 	j.recoverCoverage(verdicts, rules.Retries > 0)

@@ -107,8 +107,10 @@ func seat(w *suite.Workspace, opts VerifyOptions) (hearings []*hearing, benches 
 	byKey := map[string]*bench{}
 	for _, suspect := range opts.Suspects {
 		flags := suspect.Conditions.Flags
-		if len(flags) == 0 && suspect.Diagnosis != nil {
-			flags = suspect.Diagnosis.Conditions.Flags
+		for _, d := range suspect.Diagnoses {
+			if len(flags) == 0 {
+				flags = d.Conditions.Flags
+			}
 		}
 		line, failed := takeFailure(withRecorded(w.Line, flags), suspect.Conditions)
 		key := fmt.Sprint(suspect.Package, slices.Sorted(slices.Values(line.Conditions())))
@@ -200,8 +202,8 @@ func (h *hearing) plan(ctx context.Context) (err error) {
 	if skipsBelow(b.lab.Line, h.Test) {
 		return &UsageError{Message: "-skip could hide subtests that its entry covers; verify it without that pattern"}
 	}
-	past := clearance.Past{Test: h.Test, Failed: h.failed, Diagnosis: h.Diagnosis}
-	if d := h.Diagnosis; d != nil && d.Cause == result.CauseTiming && len(d.Culprits) > 0 {
+	past := clearance.Past{Test: h.Test, Failed: h.failed, Diagnoses: h.Diagnoses}
+	if slices.ContainsFunc(h.Diagnoses, func(d *result.Diagnosis) bool { return d.Cause == result.CauseTiming && len(d.Culprits) > 0 }) {
 		if past.Sites, err = b.lab.Sites(ctx, h.Test, past.Alone()); err != nil {
 			return err
 		}

@@ -9,7 +9,8 @@ type Suspect struct {
 	Runs, Failures int
 	// Conditions are those of its latest failure.
 	Conditions Conditions
-	Diagnosis  *Diagnosis
+	// Diagnoses are the causes that were found for it, the newest first.
+	Diagnoses []*Diagnosis
 }
 
 // Clearance says whether runs have shown a Suspect to be fixed.

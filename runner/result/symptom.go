@@ -28,9 +28,10 @@ var varying = []struct {
 }
 
 var (
-	word   = regexp.MustCompile(`-?[\w.]*\d[\w.]*`)
-	number = regexp.MustCompile(`^-\d+(?:\.\d+)*(?:e\d+)?|\d+(?:\.\d+)*(?:e\d+)?`)
-	digest = regexp.MustCompile(`^[0-9a-f]{6,}$|^(?:[A-Za-z]*\d+[A-Za-z]+){2,}\d*$`)
+	word      = regexp.MustCompile(`-?[\w.]*\d[\w.]*`)
+	number    = regexp.MustCompile(`^-\d+(?:\.\d+)*(?:e\d+)?|\d+(?:\.\d+)*(?:e\d+)?`)
+	hexSuffix = regexp.MustCompile(`^[0-9a-f]{6,}$`)
+	digest    = regexp.MustCompile(`^[0-9a-f]{6,}$|^(?:[A-Za-z]*\d+[A-Za-z]+){2,}\d*$`)
 )
 
 // Symptom returns a failure message without what varies between sightings:
@@ -61,6 +62,9 @@ func withoutNumbers(word string) string {
 		return word
 	case digest.MatchString(word):
 		return "N"
+	}
+	if at := strings.LastIndexAny(word, "_-") + 1; at > 0 && hexSuffix.MatchString(word[at:]) {
+		word = word[:at] + "0" // as in users_3fa9c1d2
 	}
 	return number.ReplaceAllString(word, "N")
 }

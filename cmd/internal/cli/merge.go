@@ -74,7 +74,11 @@ func (m *mergeFlags) merge(ctx context.Context, c *call) error {
 	for _, pkg := range run.Packages {
 		out.Settled(pkg, file.Rule(policy, pkg))
 	}
-	return m.policy.conclude(ctx, c, file, history, run, out, nil)
+	err = m.policy.conclude(ctx, c, file, history, run, out, nil)
+	if i := slices.IndexFunc(shards, func(s shardReport) bool { return s.blocked }); i >= 0 && err == nil {
+		c.warn("%s failed, but nothing blocks here; give merge the shards' --fail-on and quarantine file", shards[i].file)
+	}
+	return err
 }
 
 // voidStaleSkips takes the excuse from a test that a shard left out by an entry
@@ -107,7 +111,7 @@ func readShards(files []string) ([]shardReport, error) {
 		if err != nil {
 			return nil, usagef("%v", err)
 		}
-		shards = append(shards, shardReport{file, d.Run})
+		shards = append(shards, shardReport{file, d.Run, d.ExitCode != 0})
 	}
 	return shards, nil
 }

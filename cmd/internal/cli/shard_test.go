@@ -43,7 +43,7 @@ func TestChooseShard(t *testing.T) {
 func threeShards() []shardReport {
 	shards := make([]shardReport, 3)
 	for i := range shards {
-		shards[i] = shardReport{fmt.Sprint(i+1, ".json"), &result.Run{
+		shards[i] = shardReport{file: fmt.Sprint(i+1, ".json"), Run: &result.Run{
 			Complete: true, Started: time.Unix(int64(100-i), 0), Elapsed: 5,
 			Shard: &result.Shard{Index: i + 1, Total: 3, Plan: "p", Commit: "c", All: []string{"a", "b"}},
 		}}

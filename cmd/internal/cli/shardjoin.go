@@ -16,6 +16,7 @@ import (
 type shardReport struct {
 	file string
 	*result.Run
+	blocked bool
 }
 
 func (s shardReport) String() string {

@@ -117,7 +117,7 @@ func suspects(file *quarantine.File, dir string, standings []quarantine.Standing
 	for _, s := range standings {
 		here := len(s.Platforms) == 0 || len(otherPlatforms(s, platform)) < len(s.Platforms)
 		if here && !slices.ContainsFunc(all, func(other result.Suspect) bool { return other.TestID == s.TestID }) {
-			all = append(all, result.Suspect{TestID: s.TestID, Runs: s.Runs, Failures: s.Failures, Conditions: s.Conditions, Diagnosis: s.Diagnosis})
+			all = append(all, result.Suspect{TestID: s.TestID, Runs: s.Runs, Failures: s.Failures, Conditions: s.Conditions, Diagnoses: s.Diagnoses})
 			packages = append(packages, s.Package)
 		}
 	}

@@ -45,3 +45,14 @@ func (all Diagnoses) Of(id result.TestID) (found *result.Diagnosis) {
 	}
 	return found
 }
+
+// Causes returns the latest diagnosis of each cause, for each name that Of looks at.
+func (all Diagnoses) Causes(id result.TestID) (found []*result.Diagnosis) {
+	for _, d := range slices.Backward(all[id.Package]) {
+		newer := func(other *result.Diagnosis) bool { return other.Test == d.Test && other.Cause == d.Cause }
+		if (d.Covers(id) || id.Covers(d.TestID)) && !slices.ContainsFunc(found, newer) {
+			found = append(found, d)
+		}
+	}
+	return found
+}

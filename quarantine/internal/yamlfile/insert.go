@@ -141,7 +141,16 @@ func (d *Doc) flowInsertion(i int, entries []Entry) patch {
 	case i == 0:
 		return insertAt(d.start(d.items[0]), text+comma)
 	default:
-		return insertAt(d.end(d.items[i-1], inFlow), comma+text)
+		end := d.end(d.items[i-1], inFlow)
+		rest := d.text[end:d.lineEnd(d.lineAt(end))]
+		if after, hasComma := strings.CutPrefix(strings.TrimSpace(rest), ","); strings.HasPrefix(strings.TrimSpace(after), "#") && comma != ", " {
+			// The comment stays with its own entry.
+			if !hasComma {
+				return patch{start: end, end: end + len(rest), text: "," + rest + comma[1:] + text}
+			}
+			return insertAt(end+len(rest), comma[1:]+text+",")
+		}
+		return insertAt(end, comma+text)
 	}
 }
 

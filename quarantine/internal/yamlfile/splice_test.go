@@ -51,6 +51,8 @@ func TestInsert(t *testing.T) {
 			"\ufefftests:\r\n-   package: m\r\n    test: TestA\r\n-   package: m\r\n    test: TestB\r\n",
 		},
 		"one entry for a list": {"tests:\n  package: m\n  test: TestA\n", "tests:\n  - package: m\n    test: TestA\n" + b},
+		"comment in brackets":  {"tests: [\n  {package: m, test: TestA}, # a\n]\n", "tests: [\n  {package: m, test: TestA}, # a\n  {package: m, test: TestB},\n]\n"},
+		"comment and no comma": {"tests: [\n  {package: m, test: TestA} # a\n]\n", "tests: [\n  {package: m, test: TestA}, # a\n  {package: m, test: TestB}\n]\n"},
 		"brackets":             {"tests: [{package: m, test: 'TestA]'}]\n", "tests: [{package: m, test: 'TestA]'}, {package: m, test: TestB}]\n"},
 		"JSON":                 {`{"version": 1}`, `{"version": 1, "tests": [{"package": "m", "test": "TestB"}]}`},
 	} {

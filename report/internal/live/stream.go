@@ -34,6 +34,8 @@ type flow struct {
 	tests map[string]state
 	// heldFail is true if the test binary's closing FAIL was kept back.
 	heldFail bool
+	// failed is true once a test has, which may be why a later one skips.
+	failed bool
 	// dropping is true within a framing line that came in pieces and is dropped.
 	dropping bool
 	// midLine is true if the last output did not end its line.
@@ -111,7 +113,9 @@ func (f *flow) firstEvent(e *result.Event) {
 	if was == 0 {
 		f.begin(e, open)
 	}
-	final := !f.Repeats && was&(ended|waiting) == 0
+	f.failed = f.failed || e.Action == "fail"
+	skips := e.Action == "skip" || e.Frame && strings.HasPrefix(e.Output, "--- SKIP")
+	final := !f.Repeats && was&(ended|waiting) == 0 && (!f.failed || !skips || strings.Contains(e.Test, "/"))
 	switch {
 	case e.Action == "run":
 	case was&ended != 0:
@@ -184,8 +188,13 @@ func (f *flow) forward(e *result.Event, test string) {
 	if e.Action == "output" {
 		f.midLine = !strings.HasSuffix(e.Output, "\n")
 	}
-	if e.Test != test {
+	// gotestsum fails the package for a line that starts so, whatever its end.
+	timedOut := strings.HasPrefix(e.Output, "panic: test timed out")
+	if e.Test != test || timedOut {
 		moved := *e
+		if timedOut {
+			moved.Output = " " + e.Output
+		}
 		moved.Test, moved.Raw = test, nil
 		e = &moved
 	}

@@ -31,12 +31,12 @@ func TestPlanBringsAboutTheDiagnosedCause(t *testing.T) {
 		"59 alone":                                           {Cause: result.CauseTimezone, Culprits: []string{"TZ=../../etc/x"}},
 		"59 alone, -race":                                    {Cause: result.CauseRace},
 		"59 alone, under load":                               {Cause: result.CauseTiming},
-		"6 with one line late":                               {Cause: result.CauseTiming, Culprits: []string{"a.go:3"}},
+		"4 with one line late":                               {Cause: result.CauseTiming, Culprits: []string{"a.go:3"}},
 		"3 alone, seed 7, MY_SEED=4": {
 			Cause: result.CauseSeed, Conditions: result.Conditions{Seed: 7, Seeds: []string{"MY_SEED=4", "LD_PRELOAD=x", "-test.run=none"}},
 		},
 	} {
-		arms := Plan(Past{Test: "TestX", Diagnosis: &d, Sites: []string{"a.go:5", "b.go:1"}}, 200)
+		arms := Plan(Past{Test: "TestX", Diagnoses: []*result.Diagnosis{&d}, Sites: []string{"a.go:5", "b.go:1"}}, 200)
 		if got := NewCase("TestX", arms).Conditions(); got[len(got)-1] != want {
 			t.Errorf("%s: got %q, want the last to be %q", d.Cause, got, want)
 		}

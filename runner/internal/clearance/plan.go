@@ -50,7 +50,7 @@ type Past struct {
 	Test string
 	// Failed has the race setting, order and seeds of the latest failure.
 	Failed    experiment.Setup
-	Diagnosis *result.Diagnosis
+	Diagnoses []*result.Diagnosis
 	// Sites are the lines that the test reaches now and that can be delayed.
 	Sites []string
 }
@@ -71,8 +71,8 @@ func Plan(past Past, runs int) []Arm {
 		among.Shuffle, among.Seed, among.Seeds, among.PinRand = f.Shuffle, f.Seed, f.Seeds, f.Seed != 0
 		arms = append(arms, Arm{Setup: among, Runs: min(runs, 3)})
 	}
-	if past.Diagnosis != nil {
-		arms = append(arms, past.diagnosed(min(runs, RunsFor(defaultRate)))...)
+	for _, d := range past.Diagnoses {
+		arms = append(arms, past.diagnosed(d, min(runs, RunsFor(defaultRate)))...)
 	}
 	return arms
 }
@@ -93,8 +93,8 @@ var (
 )
 
 // diagnosed returns the arms that bring about the diagnosed cause.
-func (p Past) diagnosed(runs int) []Arm {
-	d, s := p.Diagnosis, p.Alone()
+func (p Past) diagnosed(d *result.Diagnosis, runs int) []Arm {
+	s := p.Alone()
 	culprit := strings.Join(d.Culprits, " ")
 	switch d.Cause {
 	case result.CauseOrder:
@@ -102,7 +102,8 @@ func (p Past) diagnosed(runs int) []Arm {
 		s.Among = slices.Concat(s.Among, d.Culprits)
 		return []Arm{{Setup: s, Reshuffle: true, Runs: runs}}
 	case result.CauseNeeds:
-		s.Among = nil
+		// Subtests of the listed test would run in any case.
+		s.Among, s.Omit = nil, slices.DeleteFunc(slices.Clone(d.Culprits), func(name string) bool { return !trial.Within(name, p.Test) })
 	case result.CauseLeftover:
 		s.Times, s.Sharing = 2, experiment.Process
 		if culprit != "" {
@@ -121,7 +122,7 @@ func (p Past) diagnosed(runs int) []Arm {
 		runs = min(runs, 3)
 	case result.CauseTiming:
 		if s.Load = culprit == ""; !s.Load {
-			return p.delayed(culprit, min(runs, 3))
+			return p.delayed(culprit, d.Conditions.Pause, min(runs, 2))
 		}
 	default:
 		return nil
@@ -131,7 +132,7 @@ func (p Past) diagnosed(runs int) []Arm {
 
 // delayed makes each of the lines near the culprit late in turn, because an
 // edit has most likely moved it.
-func (p Past) delayed(culprit string, runs int) (arms []Arm) {
+func (p Past) delayed(culprit string, seconds float64, runs int) (arms []Arm) {
 	const nearest = 20
 	file, line := experiment.SplitSite(culprit)
 	distance := func(site string) int {
@@ -142,7 +143,8 @@ func (p Past) delayed(culprit string, runs int) (arms []Arm) {
 		return max(otherLine-line, line-otherLine)
 	}
 	sites := slices.SortedStableFunc(slices.Values(p.Sites), func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
-	pause := time.Duration(min(max(p.Diagnosis.Conditions.Pause, 0.1), 1) * float64(time.Second))
+	// Longer than what made it fail, since a longer sleep in the test is no fix.
+	pause := time.Duration(min(max(seconds, 0.3), 1) * float64(time.Second))
 	for _, site := range sites[:min(len(sites), nearest)] {
 		s := p.Alone()
 		s.Delay = experiment.Delay{Site: site, Pause: pause}

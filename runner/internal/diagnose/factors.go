@@ -203,7 +203,10 @@ func (s *search) trySeeds(turn int) {
 // -race is not enough, since that also slows a test down.
 func (s *search) tryRace(int) {
 	raced, plain := experiment.Setup{Race: true}, experiment.Setup{}
-	s.run(raced)
+	if s.run(raced); s.hunt.race == nil || s.record(raced).Failures == 0 { // the other half may be a parallel test's
+		raced.Everyone, plain.Everyone = true, true
+		s.run(raced)
+	}
 	if s.hunt.race == nil || s.record(raced).refuted > 2 {
 		return
 	}

@@ -20,7 +20,7 @@ type Setup struct {
 	// stands for all of them.
 	Among    []string
 	Everyone bool
-	// Omit are left out of Everyone.
+	// Omit are left out of Everyone, or are subtests that the test goes without.
 	Omit []string
 	// Shuffle is the -shuffle seed, or 0 for the order of the source.
 	Shuffle int64

@@ -33,6 +33,8 @@ type Rules struct {
 	ChangedTimeout time.Duration
 	// Excuses reports whether an entry excuses a failure with these symptoms.
 	Excuses func(test string, symptoms []string) bool
+	// Feeds reports whether one test may set a variable that another reads.
+	Feeds func(setter, reader string) bool
 	// Fits reports whether a trial can be put on a command line.
 	Fits func(trial.Trial) bool
 }
@@ -56,6 +58,7 @@ type Judge struct {
 	// environment, so that a replay in a fresh one is not the same conditions.
 	needsOriginal bool
 	skippedFirst  map[string]bool
+	gatedReplays  int
 }
 
 // New starts from the first pass.
@@ -150,9 +153,10 @@ func (j *Judge) observeRerun(t trial.Trial, p *trial.Process, cases map[string][
 	excusable := slices.ContainsFunc(p.Cases, func(c trial.Case) bool {
 		return c.Outcome == result.OutcomeFail && c.Detail.Fatal && !slices.Contains(t.Omit, trial.Top(c.Name))
 	})
-	isTarget := j.targetNames()
+	isTarget, gatesOpen := j.targetNames(), j.noteGates(t, cases)
 	for _, u := range j.targets {
 		try := u.record(t, p, cases[u.name])
+		try.gatesOpen = gatesOpen
 		// A name that never ran before may stand in for one that needs the real home.
 		strangeName := try.stoodIn && t.Kind == result.KindReplay && !t.Original
 		switch {
@@ -188,6 +192,7 @@ func (j *Judge) observeNeighbour(t trial.Trial, p *trial.Process, cases []trial.
 		u.observe(try)
 		return
 	}
+	u.gated = u.gated || !known && j.wasGated(try)
 	u.observeAside(try, j.firstCases[name])
 	j.needsOriginal = j.needsOriginal || u.verdict == result.Pass && u.phase == settled && !t.Original && !try.seeded
 }

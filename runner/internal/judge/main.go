@@ -183,7 +183,7 @@ func (j *Judge) mainFinding(stopped string) (Finding, bool) {
 // check at exit has seen what it leaves behind.
 func (j *Judge) unchecked() string {
 	for _, name := range j.main.cleanWithout {
-		if u := j.byName[name]; j.rules.GatesChecks && u != nil && u.verdict == result.Pass && u.checked && u.pass == nil && !u.gated {
+		if u := j.byName[name]; j.rules.GatesChecks && u != nil && u.verdict == result.Pass && u.pass == nil && !u.gated {
 			return name
 		}
 	}

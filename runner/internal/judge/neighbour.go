@@ -20,11 +20,8 @@ func (u *unit) observeAside(t *try, first []trial.Case) {
 		u.pass = nil
 		u.begin(t)
 	case u.verdict != result.Pass || u.phase != settled || u.checked || !t.failed() || t.seeded || u.rules.Retries == 0:
-	case first != nil && first[0].Outcome == result.OutcomeSkip:
-		u.verdict, u.checked, u.gated = "", true, true
-		u.begin(t)
-	case t.late() || first != nil && t.cases[u.name].Repeats > first[0].Repeats:
-		// The first pass ended before the part that fails, so its pass is void.
+	case u.gated || t.late() || first != nil && t.cases[u.name].Repeats > first[0].Repeats:
+		// The first pass did not get to the part that fails, so its result is void.
 		u.verdict, u.checked = "", true
 		u.begin(t)
 	default:

@@ -21,16 +21,15 @@ func (j *Judge) Next() (trial.Trial, bool) {
 	}
 	switch {
 	case j.pick(func(u *unit) bool { return u.phase == wantsAlone || u.phase == wantsCheck }):
-		t := j.alone(result.KindAlone)
-		if j.rules.NoReplay || slices.ContainsFunc(j.targets, func(u *unit) bool { return u.excused }) {
-			t = j.withGated(t) // no replay will follow
-		}
-		return t, true
+		return j.alone(result.KindAlone), true
 	case j.pick(func(u *unit) bool { return u.wantsNeighbours() && !isBenchmark(u.name) }),
 		j.pick((*unit).wantsNeighbours):
-		return j.withGated(j.replay()), true
+		return j.replay(), true
 	case j.mainPending():
 		return j.cleanReplay(), true
+	}
+	if t, wanted := j.gatedReplay(); wanted {
+		return t, true
 	}
 	return j.nextRepeat()
 }

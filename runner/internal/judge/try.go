@@ -21,7 +21,8 @@ type try struct {
 	original bool
 	seeded   bool
 	finished bool
-	clean    bool
+	// gatesOpen is true if no flake failed in its process.
+	gatesOpen bool
 	// stoodIn is true for a pass in which a new name took a failed one's place.
 	stoodIn bool
 	// outcome is the top-level test's, but a pass in which an earlier failure
@@ -72,7 +73,7 @@ func signature(c *trial.Case) string {
 // record adds a try to the unit. cases is empty if the test never started.
 func (u *unit) record(t trial.Trial, p *trial.Process, cases []trial.Case) *try {
 	next := &try{
-		kind: t.Kind, only: t.Only, runSeed: t.RunSeed, original: t.Original, seeded: len(t.Seeds) > 0, finished: p.Finished, clean: p.Clean,
+		kind: t.Kind, only: t.Only, runSeed: t.RunSeed, original: t.Original, seeded: len(t.Seeds) > 0, finished: p.Finished,
 		outcome: result.OutcomeNone, cases: map[string]trial.Case{}, all: cases, wrote: p.Wrote, seeds: p.Seeds,
 	}
 	if len(cases) > 0 {

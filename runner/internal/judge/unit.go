@@ -3,6 +3,7 @@ package judge
 import (
 	"slices"
 
+	"github.com/gotestq/gotestq/runner/internal/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -51,8 +52,10 @@ type unit struct {
 	rounds int
 	// deselected is true if TestMain leaves it out, so that it is owed no result.
 	deselected bool
-	// gated is true if it skipped in the first pass, and failed in a rerun.
+	// gated is true if what it failed with in a rerun had skipped in the first pass.
 	gated bool
+	// passedIn is the latest replay that it passed in.
+	passedIn *trial.Trial
 	// checked is true once its failure as a neighbour has been looked into.
 	checked bool
 
@@ -178,7 +181,7 @@ func (u *unit) observeReplay(t *try) {
 	switch {
 	case t.outcome == result.OutcomePass:
 		u.clear(t)
-	case u.gated && t.original && t.clean:
+	case u.gated && t.original && t.gatesOpen && t.outcome == result.OutcomeSkip:
 		u.phase, u.verdict, u.best = settled, result.Pass, t // it skips whatever the others do
 	case u.held != nil && t.original && t.failed() && !t.repeats(u.ref):
 		u.clear(u.held) // it trips over what its failure left in the real home

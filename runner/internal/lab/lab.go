@@ -171,11 +171,10 @@ func (l *Lab) suiteFor(setup experiment.Setup, seed int64) *suite.Suite {
 
 // trialFor holds the part of a setup that plain go test can express.
 func trialFor(tests []string, setup experiment.Setup) trial.Trial {
-	t := trial.Trial{Kind: result.KindRepeat, Seeds: setup.Seeds, Flags: map[string]string{}}
+	t := trial.Trial{Kind: result.KindRepeat, Omit: setup.Omit, Seeds: setup.Seeds, Flags: map[string]string{}}
 	names := slices.DeleteFunc(slices.Concat(tests, setup.Among), func(name string) bool { return name == result.TestMain })
 	switch {
 	case setup.Everyone:
-		t.Omit = setup.Omit
 	case slices.ContainsFunc(names, func(name string) bool { return trial.Parent(name) != "" }):
 		t.Flags["run"] = exactly(names)
 	default:

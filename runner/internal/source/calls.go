@@ -3,6 +3,7 @@ package source
 import (
 	"go/ast"
 	"go/token"
+	"iter"
 	"path/filepath"
 	"slices"
 )
@@ -26,8 +27,10 @@ var (
 // calls is a call graph by bare names, without types. It errs on the side of
 // finding a path.
 type calls struct {
-	mentions map[string][]string // by function
-	byLine   map[place][]string  // the functions called as statements
+	mentions    map[string][]string // by function
+	byLine      map[place][]string  // the functions called as statements
+	variables   map[string]bool     // those of the package's test files
+	reads, sets map[string][]string // names, by function
 }
 
 type place struct {
@@ -36,7 +39,10 @@ type place struct {
 }
 
 func (p *Package) readCalls() *calls {
-	c := &calls{mentions: map[string][]string{}, byLine: map[place][]string{}}
+	c := &calls{
+		mentions: map[string][]string{}, byLine: map[place][]string{},
+		variables: map[string]bool{}, reads: map[string][]string{}, sets: map[string][]string{},
+	}
 	for _, name := range slices.Concat(p.files.Tests, p.files.Others) {
 		fset, file := p.parse(name, 0)
 		if file == nil {
@@ -44,6 +50,9 @@ func (p *Package) readCalls() *calls {
 		}
 		for _, decl := range file.Decls {
 			c.read(fset, name, decl)
+			if slices.Contains(p.files.Tests, name) {
+				c.readVariables(decl)
+			}
 		}
 	}
 	return c
@@ -83,19 +92,25 @@ func Callee(call *ast.CallExpr) string {
 // Reaches reports whether a function may call one of the targets, by way of
 // the package's own functions.
 func (p *Package) Reaches(function string, targets ...string) bool {
-	mentions := p.calls().mentions
-	seen := map[string]bool{function: true}
-	for queue := []string{function}; len(queue) > 0; queue = queue[1:] {
-		if slices.Contains(targets, queue[0]) {
+	for reached := range reachable(p.calls().mentions, function) {
+		if slices.Contains(targets, reached) {
 			return true
-		}
-		for _, next := range mentions[queue[0]] {
-			if !seen[next] {
-				seen[next], queue = true, append(queue, next)
-			}
 		}
 	}
 	return false
+}
+
+func reachable(mentions map[string][]string, function string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		seen := map[string]bool{function: true}
+		for queue := []string{function}; len(queue) > 0 && yield(queue[0]); queue = queue[1:] {
+			for _, next := range mentions[queue[0]] {
+				if !seen[next] {
+					seen[next], queue = true, append(queue, next)
+				}
+			}
+		}
+	}
 }
 
 // Role says what the line that printed a message does.

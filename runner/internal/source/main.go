@@ -2,7 +2,9 @@ package source
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/gotestq/gotestq/runner/result"
@@ -44,24 +46,50 @@ func checksAtExit(fn *ast.FuncDecl) bool {
 	return true
 }
 
-// onlyTearsDown reports whether m.Run's result goes nowhere, or only to os.Exit.
-func onlyTearsDown(fn *ast.FuncDecl) bool {
-	run := fn.Type.Params.List[0].Names[0].Name + ".Run()"
-	for _, statement := range fn.Body.List {
-		switch s := statement.(type) {
-		case *ast.ExprStmt:
-			if types.ExprString(s.X) == run {
+// gatesChecks reports whether TestMain, or a helper that takes its m, plainly
+// does something only when every test passed.
+func gatesChecks(fn *ast.FuncDecl) bool {
+	isM := func(param *ast.Field) bool { return types.ExprString(param.Type) == "*testing.M" }
+	if fn.Body == nil || !slices.ContainsFunc(fn.Type.Params.List, isM) {
+		return false
+	}
+	var codes []string
+	for node := range ast.Preorder(fn.Body) {
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			if call, ok := node.Rhs[0].(*ast.CallExpr); ok && Callee(call) == "Run" {
+				codes = append(codes, types.ExprString(node.Lhs[0]))
+			}
+		case *ast.CallExpr:
+			if Callee(node) == "VerifyTestMain" { // goleak
 				return true
 			}
-		case *ast.AssignStmt:
-			if types.ExprString(s.Rhs[0]) == run {
-				code := types.ExprString(s.Lhs[0])
-				last, ok := fn.Body.List[len(fn.Body.List)-1].(*ast.ExprStmt)
-				return ok && types.ExprString(last.X) == "os.Exit("+code+")" && uses(fn.Body, code) == 2
+		}
+	}
+	isCode := func(expr ast.Expr) bool {
+		text := types.ExprString(expr)
+		return slices.Contains(codes, text) || strings.HasSuffix(text, ".Run()")
+	}
+	for node := range ast.Preorder(fn.Body) {
+		switch node := node.(type) {
+		case *ast.BinaryExpr:
+			if node.Op == token.EQL && isCode(node.X) {
+				return true
+			}
+		case *ast.IfStmt:
+			if failed, ok := node.Cond.(*ast.BinaryExpr); ok && isCode(failed.X) && leaves(node.Body) && node.End() < fn.Body.List[len(fn.Body.List)-1].Pos() {
+				return true
 			}
 		}
 	}
 	return false
+}
+
+func leaves(block *ast.BlockStmt) bool {
+	return slices.ContainsFunc(block.List, func(statement ast.Stmt) bool {
+		_, returns := statement.(*ast.ReturnStmt)
+		return returns || uses(statement, "Exit") > 0
+	})
 }
 
 func uses(body ast.Node, name string) (n int) {

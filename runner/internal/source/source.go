@@ -37,7 +37,7 @@ type Package struct {
 	Tests []string
 	// ChecksAtExit is true if TestMain does anything after m.Run.
 	ChecksAtExit bool
-	// GatesChecks is true if what it does may depend on whether the tests passed.
+	// GatesChecks is true if it does some of that only when every test passed.
 	GatesChecks bool
 
 	files        Files
@@ -84,6 +84,7 @@ func (p *Package) declare(fset *token.FileSet, file *ast.File, name string) {
 	}
 	for _, decl := range file.Decls {
 		fn, ok := decl.(*ast.FuncDecl)
+		p.GatesChecks = p.GatesChecks || ok && gatesChecks(fn)
 		if !ok || fn.Recv != nil || fn.Body == nil || kind(fn.Name.Name) < 0 {
 			continue
 		}
@@ -97,7 +98,6 @@ func (p *Package) declare(fset *token.FileSet, file *ast.File, name string) {
 		p.positions[test] = at
 		if isMain(fn) {
 			p.ChecksAtExit = checksAtExit(fn)
-			p.GatesChecks = p.ChecksAtExit && !onlyTearsDown(fn)
 		} else if p.declarations[test] == 1 {
 			p.Tests = append(p.Tests, test)
 		}
