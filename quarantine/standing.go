@@ -67,7 +67,8 @@ func (f *File) Standings(p Policy, h *History) (standings []Standing, warnings [
 	urgency := map[string]int{}
 	for i, e := range f.doc.Entries {
 		s := newStanding(p, e, tallies[i])
-		s.Diagnosis, s.Diagnoses = diagnoses.Of(e.TestID), diagnoses.Causes(e.TestID)
+		s.Diagnoses = diagnoses.Of(e.TestID)
+		s.Diagnosis = history.Latest(s.Diagnoses)
 		rank := s.advise(p, tallies[i].Streak)
 		urgency[s.Attention], standings = rank, append(standings, s)
 	}

@@ -147,8 +147,8 @@ func (j *job) rerun(verdicts *judge.Judge, rules judge.Rules, first *trial.Proce
 	} else if stopped != nil && j.gate.budgeted.Err() == nil {
 		j.note("%s could not be rerun: %v", j.path, stopped)
 	}
-	if cause := context.Cause(j.gate.budgeted); stopped != nil && errors.Is(stopped, cause) && errors.Is(cause, errBudget) {
-		j.note("%v; raise it to have every failure judged", cause)
+	if errors.Is(stopped, errBudget) {
+		j.note("%v; raise it to have every failure judged", stopped)
 	}
 	j.recoverCoverage(verdicts, rules.Retries > 0)
 	return verdicts, stopped

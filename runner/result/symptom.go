@@ -31,7 +31,7 @@ var (
 	word      = regexp.MustCompile(`-?[\w.]*\d[\w.]*`)
 	number    = regexp.MustCompile(`^-\d+(?:\.\d+)*(?:e\d+)?|\d+(?:\.\d+)*(?:e\d+)?`)
 	hexSuffix = regexp.MustCompile(`^[0-9a-f]{6,}$`)
-	digest    = regexp.MustCompile(`^[0-9a-f]{6,}$|^(?:[A-Za-z]*\d+[A-Za-z]+){2,}\d*$`)
+	digest    = regexp.MustCompile(`^(?:[A-Za-z]*\d+[A-Za-z]+){2,}\d*$`)
 )
 
 // Symptom returns a failure message without what varies between sightings:
@@ -63,8 +63,8 @@ func withoutNumbers(word string) string {
 	case digest.MatchString(word):
 		return "N"
 	}
-	if at := strings.LastIndexAny(word, "_-") + 1; at > 0 && hexSuffix.MatchString(word[at:]) {
-		word = word[:at] + "0" // as in users_3fa9c1d2
+	if at := strings.LastIndexAny(word, "_-") + 1; hexSuffix.MatchString(word[at:]) {
+		word = word[:at] + "0" // as in 3fa9c1d2 and users_3fa9c1d2
 	}
 	return number.ReplaceAllString(word, "N")
 }

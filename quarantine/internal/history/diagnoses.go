@@ -31,23 +31,9 @@ func (s Store) Diagnoses() (Diagnoses, []string) {
 	return all, warnings
 }
 
-// Of returns the latest diagnosis of a test, of its parent or of a subtest of
-// it, or nil. One that found no cause does not displace one that did.
-func (all Diagnoses) Of(id result.TestID) (found *result.Diagnosis) {
-	for _, d := range slices.Backward(all[id.Package]) {
-		switch {
-		case !d.Covers(id) && !id.Covers(d.TestID):
-		case d.Cause != result.CauseUnknown:
-			return d
-		case found == nil:
-			found = d
-		}
-	}
-	return found
-}
-
-// Causes returns the latest diagnosis of each cause, for each name that Of looks at.
-func (all Diagnoses) Causes(id result.TestID) (found []*result.Diagnosis) {
+// Of returns the diagnoses of a test, of its parent and of its subtests: the
+// latest for each name and cause, the newest first.
+func (all Diagnoses) Of(id result.TestID) (found []*result.Diagnosis) {
 	for _, d := range slices.Backward(all[id.Package]) {
 		newer := func(other *result.Diagnosis) bool { return other.Test == d.Test && other.Cause == d.Cause }
 		if (d.Covers(id) || id.Covers(d.TestID)) && !slices.ContainsFunc(found, newer) {
@@ -55,4 +41,14 @@ func (all Diagnoses) Causes(id result.TestID) (found []*result.Diagnosis) {
 		}
 	}
 	return found
+}
+
+// Latest picks the one to show from what Of gave, or nil. One that found no
+// cause does not displace one that did.
+func Latest(found []*result.Diagnosis) *result.Diagnosis {
+	if len(found) == 0 {
+		return nil
+	}
+	withCause := slices.IndexFunc(found, func(d *result.Diagnosis) bool { return d.Cause != result.CauseUnknown })
+	return found[max(0, withCause)]
 }

@@ -143,7 +143,7 @@ func (p Past) delayed(culprit string, seconds float64, runs int) (arms []Arm) {
 		return max(otherLine-line, line-otherLine)
 	}
 	sites := slices.SortedStableFunc(slices.Values(p.Sites), func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
-	// Longer than what made it fail, since a longer sleep in the test is no fix.
+	// At least three times diagnose's usual pause, since a longer sleep in the test is no fix.
 	pause := time.Duration(min(max(seconds, 0.3), 1) * float64(time.Second))
 	for _, site := range sites[:min(len(sites), nearest)] {
 		s := p.Alone()

@@ -147,7 +147,9 @@ func (j *Judge) unfailed(u *unit, stopped string) Finding {
 		f.Verdict, f.Evidence = result.Unrun, "cut off before it gave a result; "+j.unjudged(stopped)
 		f.Repeat = trial.Trial{Only: []string{u.name}}
 	case u.gated:
-		f.Verdict = map[bool]result.Verdict{true: result.Skip, false: result.Pass}[first[0].Outcome == result.OutcomeSkip]
+		if first[0].Outcome == result.OutcomeSkip { // and not only a subtest of it
+			f.Verdict = result.Skip
+		}
 	case u.checked && u.pass == nil:
 		f.Evidence = "it passed in the first pass; it fails when run again, even alone, which is not counted"
 	case u.best != nil && u.best.outcome == result.OutcomeSkip, u.best == nil && first != nil && first[0].Outcome == result.OutcomeSkip:

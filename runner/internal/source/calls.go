@@ -27,10 +27,8 @@ var (
 // calls is a call graph by bare names, without types. It errs on the side of
 // finding a path.
 type calls struct {
-	mentions    map[string][]string // by function
-	byLine      map[place][]string  // the functions called as statements
-	variables   map[string]bool     // those of the package's test files
-	reads, sets map[string][]string // names, by function
+	mentions map[string][]string // by function
+	byLine   map[place][]string  // the functions called as statements
 }
 
 type place struct {
@@ -39,10 +37,7 @@ type place struct {
 }
 
 func (p *Package) readCalls() *calls {
-	c := &calls{
-		mentions: map[string][]string{}, byLine: map[place][]string{},
-		variables: map[string]bool{}, reads: map[string][]string{}, sets: map[string][]string{},
-	}
+	c := &calls{mentions: map[string][]string{}, byLine: map[place][]string{}}
 	for _, name := range slices.Concat(p.files.Tests, p.files.Others) {
 		fset, file := p.parse(name, 0)
 		if file == nil {
@@ -50,9 +45,6 @@ func (p *Package) readCalls() *calls {
 		}
 		for _, decl := range file.Decls {
 			c.read(fset, name, decl)
-			if slices.Contains(p.files.Tests, name) {
-				c.readVariables(decl)
-			}
 		}
 	}
 	return c

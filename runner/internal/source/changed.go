@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gotestq/gotestq/runner/result"
 )
 
 // function is a declaration's name, receiver type and text.
@@ -38,7 +40,7 @@ func (p *Package) Changed(touched map[string]string) []string {
 		runsFresh := slices.ContainsFunc(fresh, func(other function) bool {
 			return other == fn || other.receiver != "" && strings.Contains(fn.text[len("func "+fn.name):], other.receiver)
 		})
-		if fn.receiver == "" && runsFresh && (slices.Contains(p.Tests, fn.name) || fn.name == "TestMain") {
+		if fn.receiver == "" && runsFresh && (slices.Contains(p.Tests, fn.name) || fn.name == result.TestMain) {
 			changed = append(changed, fn.name)
 		}
 	}

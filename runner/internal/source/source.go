@@ -44,13 +44,14 @@ type Package struct {
 	positions    map[string]result.Position
 	declarations map[string]int
 	calls        func() *calls
+	variables    func() *variables
 }
 
 // Load parses the test files. One that does not parse gives what it can: the
 // compiler will say what is wrong with it.
 func Load(files Files) *Package {
 	p := &Package{files: files, positions: map[string]result.Position{}, declarations: map[string]int{}}
-	p.calls = sync.OnceValue(p.readCalls)
+	p.calls, p.variables = sync.OnceValue(p.readCalls), sync.OnceValue(p.readVariables)
 	for _, name := range files.Tests {
 		if fset, file := p.parse(name, parser.ParseComments); file != nil {
 			p.declare(fset, file, name)

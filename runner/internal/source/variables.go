@@ -6,18 +6,25 @@ import (
 	"slices"
 )
 
+// variables is what the test files do with their package-level variables, by
+// bare names.
+type variables struct {
+	declared    map[string]bool
+	reads, sets map[string][]string // by function
+}
+
 // Feeds reports whether one test may assign to a variable of the test files
 // that another uses, also by way of helpers.
 func (p *Package) Feeds(setter, reader string) bool {
-	c := p.calls()
+	v := p.variables()
 	var set []string
-	for function := range reachable(c.reads, setter) {
-		set = append(set, c.sets[function]...)
+	for function := range reachable(v.reads, setter) {
+		set = append(set, v.sets[function]...)
 	}
-	if set = slices.DeleteFunc(set, func(name string) bool { return !c.variables[name] }); len(set) == 0 {
+	if set = slices.DeleteFunc(set, func(name string) bool { return !v.declared[name] }); len(set) == 0 {
 		return false
 	}
-	for name := range reachable(c.reads, reader) {
+	for name := range reachable(v.reads, reader) {
 		if slices.Contains(set, name) {
 			return true
 		}
@@ -25,24 +32,43 @@ func (p *Package) Feeds(setter, reader string) bool {
 	return false
 }
 
-func (c *calls) readVariables(decl ast.Decl) {
-	fn, isFunction := decl.(*ast.FuncDecl)
+func (p *Package) readVariables() *variables {
+	v := &variables{declared: map[string]bool{}, reads: map[string][]string{}, sets: map[string][]string{}}
+	for _, name := range p.files.Tests {
+		_, file := p.parse(name, 0)
+		if file == nil {
+			continue
+		}
+		for _, decl := range file.Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok {
+				v.readFunction(fn)
+			} else {
+				v.declare(decl)
+			}
+		}
+	}
+	delete(v.declared, "_")
+	return v
+}
+
+func (v *variables) declare(decl ast.Decl) {
 	for node := range ast.Preorder(decl) {
-		switch node := node.(type) {
-		case *ast.ValueSpec:
-			for _, name := range node.Names {
-				c.variables[name.Name] = c.variables[name.Name] || !isFunction && name.Name != "_"
+		if spec, ok := node.(*ast.ValueSpec); ok {
+			for _, name := range spec.Names {
+				v.declared[name.Name] = true
 			}
-		case *ast.Ident:
-			if isFunction {
-				c.reads[fn.Name.Name] = append(c.reads[fn.Name.Name], node.Name)
-			}
-		default:
-			for _, target := range assigned(node) {
-				if isFunction {
-					c.sets[fn.Name.Name] = append(c.sets[fn.Name.Name], firstName(target))
-				}
-			}
+		}
+	}
+}
+
+func (v *variables) readFunction(fn *ast.FuncDecl) {
+	name := fn.Name.Name
+	for node := range ast.Preorder(fn) {
+		if ident, ok := node.(*ast.Ident); ok {
+			v.reads[name] = append(v.reads[name], ident.Name)
+		}
+		for _, target := range assigned(node) {
+			v.sets[name] = append(v.sets[name], firstName(target))
 		}
 	}
 }
