@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/report/internal/digest"
-	"github.com/gotestq/gotestq/report/internal/plain"
 )
 
 // GitHub shows ten annotations of each level for a step, and 4,096 characters

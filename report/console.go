@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/report/internal/live"
-	"github.com/gotestq/gotestq/report/internal/plain"
 	"github.com/gotestq/gotestq/report/internal/screen"
 	"github.com/gotestq/gotestq/runner/result"
 )

@@ -8,8 +8,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/report/internal/digest"
-	"github.com/gotestq/gotestq/report/internal/plain"
 )
 
 //go:embed pages/*.html

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/report/internal/digest"
-	"github.com/gotestq/gotestq/report/internal/plain"
 	"github.com/gotestq/gotestq/runner/result"
 )
 

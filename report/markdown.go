@@ -6,9 +6,9 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/report/internal/digest"
-	"github.com/gotestq/gotestq/report/internal/plain"
 )
 
 // GitHub refuses a step's whole summary past 1 MiB, and other commands of the

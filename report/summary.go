@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/report/internal/digest"
-	"github.com/gotestq/gotestq/report/internal/plain"
 	"github.com/gotestq/gotestq/report/internal/screen"
 	"github.com/gotestq/gotestq/runner/result"
 )

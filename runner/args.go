@@ -2,14 +2,15 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/gotestq/gotestq/runner/internal/goargs"
-	"github.com/gotestq/gotestq/runner/internal/gotool"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
 	"github.com/gotestq/gotestq/runner/internal/suite"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -31,6 +32,14 @@ func (e *UsageError) Error() string { return e.Message }
 
 // ExitCode is go test's status for bad usage.
 func (e *UsageError) ExitCode() int { return 2 }
+
+// exported turns an internal package's error into the type that callers know.
+func exported(err error) error {
+	if usage, ok := errors.AsType[*suite.UsageError](err); ok {
+		return &UsageError{Message: usage.Message}
+	}
+	return err
+}
 
 // ParseArgs reads go test's arguments, and asks go for the settings that they
 // act under.

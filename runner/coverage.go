@@ -9,15 +9,15 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/gotestq/gotestq/runner/internal/cover"
-	"github.com/gotestq/gotestq/runner/internal/goargs"
+	"github.com/gotestq/gotestq/internal/coverage"
 	"github.com/gotestq/gotestq/runner/internal/judge"
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
 // coverage gathers what has to be added to the user's -coverprofile.
-type coverage struct {
+type runCoverage struct {
 	// begun is true once a go command has had the user's path, which the next
 	// one would truncate. Those write to the files in more.
 	begun bool
@@ -34,7 +34,7 @@ type packageCoverage struct {
 	// whole is true once a rerun of all its tests has written some.
 	whole   bool
 	file    string
-	profile *cover.Profile
+	profile *coverage.Profile
 }
 
 func (s *session) coverPath() string {
@@ -82,7 +82,7 @@ func (j *job) takeProfile(t trial.Trial, p *trial.Process) {
 		return
 	}
 	_ = os.Remove(c.file)
-	profile, err := cover.Parse(text)
+	profile, err := coverage.Parse(text)
 	if err != nil {
 		return
 	}
@@ -138,17 +138,17 @@ func (s *session) finishCoverage() error {
 	return nil
 }
 
-func (c *coverage) complete(path string) error {
+func (c *runCoverage) complete(path string) error {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil // such as /dev/null
 	}
-	var whole *cover.Profile
+	var whole *coverage.Profile
 	for _, name := range slices.Concat([]string{path}, c.more) {
 		text, err := os.ReadFile(name)
 		if err != nil {
 			return err
 		}
-		part, err := cover.Parse(text)
+		part, err := coverage.Parse(text)
 		switch {
 		case err != nil:
 			return err

@@ -11,11 +11,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/diagnose"
-	"github.com/gotestq/gotestq/runner/internal/experiment"
-	"github.com/gotestq/gotestq/runner/internal/goargs"
 	"github.com/gotestq/gotestq/runner/internal/lab"
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -209,7 +209,7 @@ func (st *study) where(a diagnose.Answer) result.Position {
 	if len(a.Culprits) > 0 {
 		switch a.Cause {
 		case result.CauseOrder, result.CauseNeeds:
-			return st.lab.Source.Declared(trial.Top(a.Culprits[0]))
+			return st.lab.Source.Declared(testname.Top(a.Culprits[0]))
 		case result.CauseRace, result.CauseTiming:
 			file, line := experiment.SplitSite(a.Culprits[0])
 			return result.Position{File: file, Line: line}
@@ -218,7 +218,7 @@ func (st *study) where(a diagnose.Answer) result.Position {
 	if a.Failure.At.File != "" {
 		return a.Failure.At
 	}
-	return st.lab.Source.Declared(trial.Top(st.test))
+	return st.lab.Source.Declared(testname.Top(st.test))
 }
 
 func (st *study) notes(a diagnose.Answer, uninterrupted bool) (notes []string) {

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gotestq/gotestq/runner/internal/blame"
-	"github.com/gotestq/gotestq/runner/internal/goargs"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/blame"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/logic/stream"
+	"github.com/gotestq/gotestq/runner/internal/machine/proc"
 	"github.com/gotestq/gotestq/runner/internal/plan"
-	"github.com/gotestq/gotestq/runner/internal/proc"
-	"github.com/gotestq/gotestq/runner/internal/stream"
-	"github.com/gotestq/gotestq/runner/internal/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -125,7 +125,7 @@ func (p *pass) newJob(path string) *job {
 }
 
 func (p *pass) count(j *job, e *result.Event) {
-	failed := e.Action == "fail" && trial.Parent(e.Test) == "" && !slices.Contains(j.failed, e.Test)
+	failed := e.Action == "fail" && testname.IsTop(e.Test) && !slices.Contains(j.failed, e.Test)
 	unlisted := failed && !p.opts.Excuses(result.TestID{Package: j.path, Test: e.Test}, nil)
 	outage := false
 	p.update(func() {

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/gotestq/gotestq/runner/internal/judge"
-	"github.com/gotestq/gotestq/runner/internal/stream"
+	"github.com/gotestq/gotestq/runner/internal/logic/stream"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
+	"github.com/gotestq/gotestq/runner/internal/machine/worktree"
 	"github.com/gotestq/gotestq/runner/internal/suite"
-	"github.com/gotestq/gotestq/runner/internal/trial"
-	"github.com/gotestq/gotestq/runner/internal/worktree"
 	"github.com/gotestq/gotestq/runner/result"
 )
 

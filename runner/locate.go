@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gotestq/gotestq/runner/internal/gotool"
-	"github.com/gotestq/gotestq/runner/internal/source"
+	"github.com/gotestq/gotestq/runner/internal/logic/source"
+	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
 	"github.com/gotestq/gotestq/runner/result"
 )
 

@@ -12,12 +12,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/fresh"
-	"github.com/gotestq/gotestq/runner/internal/gotool"
-	"github.com/gotestq/gotestq/runner/internal/overlay"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/machine/fresh"
+	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
+	"github.com/gotestq/gotestq/runner/internal/machine/overlay"
+	"github.com/gotestq/gotestq/runner/internal/machine/worktree"
 	"github.com/gotestq/gotestq/runner/internal/plan"
-	"github.com/gotestq/gotestq/runner/internal/trial"
-	"github.com/gotestq/gotestq/runner/internal/worktree"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -160,7 +160,7 @@ func (s *session) groups(all listing, paths []string) []plan.Group {
 		if declared[path] == nil {
 			declared[path] = s.namesakes(all.byPath[path])
 		}
-		return declared[path][trial.Top(test)]
+		return declared[path][testname.Top(test)]
 	})
 }
 
@@ -171,7 +171,7 @@ func (s *session) namesakes(p gotool.Package) map[string]bool {
 	for _, name := range p.TestFiles() {
 		text, err := os.ReadFile(filepath.Join(p.Dir, name))
 		for _, id := range s.opts.Skip {
-			top := trial.Top(id.Test)
+			top := testname.Top(id.Test)
 			found[top] = found[top] || err != nil || s.typed.Value("overlay") != "" || bytes.Contains(text, []byte(top))
 		}
 	}

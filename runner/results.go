@@ -9,12 +9,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gotestq/gotestq/runner/internal/goargs"
-	"github.com/gotestq/gotestq/runner/internal/gotool"
+	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/judge"
-	"github.com/gotestq/gotestq/runner/internal/stream"
+	"github.com/gotestq/gotestq/runner/internal/logic/stream"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
+	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
 	"github.com/gotestq/gotestq/runner/internal/suite"
-	"github.com/gotestq/gotestq/runner/internal/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -52,7 +52,7 @@ func (s *session) buildFailure(path string, record *stream.Record, text string) 
 	test := result.Test{
 		TestID: result.TestID{Package: path}, Verdict: result.Broken, Cause: result.CauseBuild, Message: strings.Trim(record.Summary, "[]"),
 		Attempts: []result.Attempt{{Kind: result.KindFirst, Outcome: result.OutcomeFail, Output: text}},
-		Repro:    failed.Repro(trial.Trial{}),
+		Repro:    failed.ReproCommand(suite.Repro{}),
 	}
 	if m := compilerError.FindStringSubmatch(text); m != nil {
 		line, _ := strconv.Atoi(m[2])
@@ -82,7 +82,7 @@ func (s *session) neverStarted(ctx context.Context, p gotool.Package) *result.Pa
 			names = slices.DeleteFunc(selected, func(name string) bool { return slices.Contains(s.skips[p.ImportPath], name) })
 		}
 	}
-	repro := s.reproSuite(p).Repro(trial.Trial{})
+	repro := s.reproSuite(p).ReproCommand(suite.Repro{})
 	for _, name := range names {
 		pkg.Notable = append(pkg.Notable, result.Test{
 			TestID: result.TestID{Package: p.ImportPath, Test: name}, Verdict: result.Unrun,
@@ -102,7 +102,7 @@ func (j *job) conclude(verdicts *judge.Judge, stopped error, listedAs string) {
 	j.pkg.Plain, j.pkg.Notable = plain, make([]result.Test, len(findings))
 	repros := map[string]string{}
 	for i, f := range findings {
-		top := trial.Top(f.Test.Test)
+		top := testname.Top(f.Test.Test)
 		f.Package, f.Declared, f.ListAs = listedAs, j.suite.Source.Declared(top), j.stableName(f.ListAs)
 		if f.Verdict != result.Pass && f.Verdict != result.Skip {
 			if repros[top] == "" {
@@ -133,21 +133,19 @@ func (j *job) repro(t trial.Trial) string {
 	s.Source, s.Binary = j.suite.Source, j.suite.Binary
 	s.Seed, t.Flags = cmp.Or(t.RunSeed, s.Seed), nil
 	if !j.opts.PinRand {
-		return s.Repro(t)
+		return s.ReproCommand(suite.Repro{Trial: t})
 	}
 	if t.RunSeed == 0 {
 		t.Only = nil // the generator is one sequence, which earlier tests draw from
 	}
-	variables, args := s.ReproParts(t)
-	words := []string{"gotestq", "--pin-rand", "--seed=" + strconv.FormatInt(s.Seed, 10), "--retries=0"}
-	return j.Secrets.InNames().Mask(goargs.Shell(variables, append(words, args...)))
+	return s.ReproCommand(suite.Repro{Trial: t, Own: []string{"--pin-rand"}})
 }
 
 // stableName goes up from a subtest whose name will differ in the next run.
 func (s *session) stableName(name string) string {
 	seed := strconv.FormatInt(s.Seed, 10)
-	for trial.Parent(name) != "" && (len(seed) > 3 && strings.Contains(name, seed) || s.Secrets.InNames().Mask(name) != name) {
-		name = trial.Parent(name)
+	for !testname.IsTop(name) && (len(seed) > 3 && strings.Contains(name, seed) || s.Secrets.InNames().Mask(name) != name) {
+		name = testname.Parent(name)
 	}
 	return name
 }

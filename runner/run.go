@@ -10,13 +10,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/goargs"
-	"github.com/gotestq/gotestq/runner/internal/gotool"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 	"github.com/gotestq/gotestq/runner/internal/logs"
+	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
+	"github.com/gotestq/gotestq/runner/internal/machine/proc"
+	"github.com/gotestq/gotestq/runner/internal/machine/worktree"
 	"github.com/gotestq/gotestq/runner/internal/plan"
-	"github.com/gotestq/gotestq/runner/internal/proc"
 	"github.com/gotestq/gotestq/runner/internal/suite"
-	"github.com/gotestq/gotestq/runner/internal/worktree"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -31,7 +31,7 @@ type session struct {
 	skips    map[string][]string
 	branch   worktree.Branch
 	logs     logs.Store
-	coverage coverage
+	coverage runCoverage
 	// spent is the time that reruns have had.
 	spent time.Duration
 

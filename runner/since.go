@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/goargs"
 	"github.com/gotestq/gotestq/runner/internal/judge"
-	"github.com/gotestq/gotestq/runner/internal/overlay"
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
+	"github.com/gotestq/gotestq/runner/internal/machine/overlay"
 )
 
 // changedRuns is how many more processes a new or changed test must pass in.

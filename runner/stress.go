@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/gotestq/gotestq/runner/internal/experiment"
-	"github.com/gotestq/gotestq/runner/internal/fresh"
 	"github.com/gotestq/gotestq/runner/internal/lab"
-	"github.com/gotestq/gotestq/runner/internal/stats"
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/stats"
+	"github.com/gotestq/gotestq/runner/internal/machine/fresh"
 	"github.com/gotestq/gotestq/runner/result"
 )
 

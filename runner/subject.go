@@ -8,12 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/gotestq/gotestq/runner/internal/experiment"
-	"github.com/gotestq/gotestq/runner/internal/goargs"
-	"github.com/gotestq/gotestq/runner/internal/gotool"
+	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/lab"
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
 	"github.com/gotestq/gotestq/runner/internal/suite"
-	"github.com/gotestq/gotestq/runner/internal/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -38,7 +38,7 @@ func tagsHint(s *suite.Suite) string {
 
 // checkTest returns an error if the package would not start the test.
 func checkTest(s *suite.Suite, test string) error {
-	switch top := trial.Top(test); {
+	switch top := testname.Top(test); {
 	case test == result.TestMain:
 		return nil
 	case !slices.Contains(s.Source.Tests, top):
@@ -65,13 +65,13 @@ func buildSubject(ctx context.Context, l *lab.Lab, test string, setup experiment
 // absentError is for a subtest that its parent did not start. It runs the whole
 // parent, to learn the names that there are.
 func absentError(ctx context.Context, l *lab.Lab, test string, setup experiment.Setup) error {
-	setup.Everyone, setup.Among = false, []string{trial.Top(test)}
+	setup.Everyone, setup.Among = false, []string{testname.Top(test)}
 	o, err := l.Run(ctx, test, setup)
 	if err != nil {
 		return err
 	}
 	if !o.Absent {
-		o.Headline = "it starts only in some runs, or only with its siblings; name " + trial.Top(test) + " instead"
+		o.Headline = "it starts only in some runs, or only with its siblings; name " + testname.Top(test) + " instead"
 	}
 	return &UsageError{Message: fmt.Sprintf("%s %s: %s", l.Package.ImportPath, test, o.Headline)}
 }
@@ -129,7 +129,7 @@ func namesIn(pkg string, ids []result.TestID) (names []string) {
 // or a part of one.
 func apartFrom(names, tests []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return slices.ContainsFunc(tests, func(test string) bool { return trial.Within(test, name) || trial.Within(name, test) })
+		return slices.ContainsFunc(tests, func(test string) bool { return testname.Within(test, name) || testname.Within(name, test) })
 	})
 }
 

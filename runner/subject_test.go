@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gotestq/gotestq/runner/internal/goargs"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 )
 
 func TestOnlyHarmlessFlagsComeFromTheHistory(t *testing.T) {

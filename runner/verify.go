@@ -11,13 +11,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/clearance"
-	"github.com/gotestq/gotestq/runner/internal/experiment"
-	"github.com/gotestq/gotestq/runner/internal/goargs"
-	"github.com/gotestq/gotestq/runner/internal/gotool"
 	"github.com/gotestq/gotestq/runner/internal/lab"
-	"github.com/gotestq/gotestq/runner/internal/stats"
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/logic/stats"
+	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
 	"github.com/gotestq/gotestq/runner/internal/suite"
+	"github.com/gotestq/gotestq/runner/internal/verify"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -89,7 +89,7 @@ type bench struct {
 
 	opened   bool
 	lab      *lab.Lab
-	ledger   clearance.Ledger
+	ledger   verify.Ledger
 	crashers []string
 }
 
@@ -99,7 +99,7 @@ type hearing struct {
 	bench  *bench
 	failed experiment.Setup
 	// score is nil until the suspect can be run. obstacle says why it cannot.
-	score    *clearance.Case
+	score    *verify.Case
 	obstacle string
 }
 
@@ -202,13 +202,13 @@ func (h *hearing) plan(ctx context.Context) (err error) {
 	if skipsBelow(b.lab.Line, h.Test) {
 		return &UsageError{Message: "-skip could hide subtests that its entry covers; verify it without that pattern"}
 	}
-	past := clearance.Past{Test: h.Test, Failed: h.failed, Diagnoses: h.Diagnoses}
+	past := verify.Past{Test: h.Test, Failed: h.failed, Diagnoses: h.Diagnoses}
 	if slices.ContainsFunc(h.Diagnoses, func(d *result.Diagnosis) bool { return d.Cause == result.CauseTiming && len(d.Culprits) > 0 }) {
 		if past.Sites, err = b.lab.Sites(ctx, h.Test, past.Alone()); err != nil {
 			return err
 		}
 	}
-	h.score = clearance.NewCase(h.Test, clearance.Plan(past, cmp.Or(b.opts.Runs, clearance.RunsFor(h.rate()))))
+	h.score = verify.NewCase(h.Test, verify.Plan(past, cmp.Or(b.opts.Runs, verify.RunsFor(h.rate()))))
 	b.ledger = append(b.ledger, h.score)
 	return nil
 }
@@ -221,11 +221,11 @@ func skipsBelow(line goargs.Line, test string) bool {
 }
 
 func (h *hearing) rate() float64 {
-	return clearance.Rate(stats.Count{Runs: h.Runs, Failures: h.Failures})
+	return verify.Rate(stats.Count{Runs: h.Runs, Failures: h.Failures})
 }
 
 // hear runs one process of an arm.
-func (b *bench) hear(ctx context.Context, arm clearance.Arm, cases []*clearance.Case) error {
+func (b *bench) hear(ctx context.Context, arm verify.Arm, cases []*verify.Case) error {
 	var tests []string
 	for _, c := range cases {
 		tests = append(tests, c.Test)
@@ -289,8 +289,8 @@ func (h *hearing) clearance(interrupted bool) result.Clearance {
 		c.RuledOut, c.Reason, c.Message = 1, fmt.Sprintf("run %d had no result: %s", clean+1, h.score.Under), o.Headline
 	case h.score.Open():
 		c.Reason = fmt.Sprintf("%d of %d runs passed, and then %s", clean, planned, unfinished)
-	case h.score.Arms[0].Runs < clearance.RunsFor(c.Rate):
-		c.Reason = fmt.Sprintf("every run passed, but it takes --runs=%d or more", clearance.RunsFor(c.Rate))
+	case h.score.Arms[0].Runs < verify.RunsFor(c.Rate):
+		c.Reason = fmt.Sprintf("every run passed, but it takes --runs=%d or more", verify.RunsFor(c.Rate))
 	default:
 		c.Cleared = true
 		c.Reason = fmt.Sprintf("%d clean runs: %s", clean, strings.Join(h.score.Conditions(), "; "))

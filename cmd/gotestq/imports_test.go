@@ -15,8 +15,8 @@ var forbidden = []struct{ why, from, to string }{
 	{"imports go one way", `^report`, `^(cmd|runner$)`},
 	{"imports go one way", `^runner/(result|internal)`, `^runner$`},
 	{"the shared words stand alone", `^runner/result`, `^(runner|\w+\.\w+/)`},
-	{"decisions are pure", `^runner/(result|internal/(blame|clearance|diagnose|experiment|goargs|judge|plan|stats|stream|trial))$`,
-		`^(os|os/exec|net|net/http|syscall|runner/internal/(fresh|gotool|lab|proc|suite|worktree))$`},
+	{"decisions are pure", `^runner/(result|internal/(logic/.*|diagnose|judge|verify))$`,
+		`^(os|os/exec|net|net/http|syscall|internal/git|runner/internal/(machine/.*|investigate|run|suite))$`},
 	{"only trackers use the network", `^(runner|report|cmd/internal/cli)`, `^net(/http)?$`},
 	{"one package knows YAML", `^(runner|report|cmd|quarantine$)`, `yaml/v3$`},
 }

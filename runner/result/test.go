@@ -1,6 +1,10 @@
 package result
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/gotestq/gotestq/internal/testname"
+)
 
 // TestMain names the result for a failure outside every test: in set-up, in a
 // check after m.Run, or at exit.
@@ -15,8 +19,7 @@ type TestID struct {
 
 // Covers reports whether other is this test or one of its subtests.
 func (id TestID) Covers(other TestID) bool {
-	rest, ok := strings.CutPrefix(other.Test, id.Test)
-	return ok && id.Package == other.Package && (rest == "" || rest[0] == '/')
+	return id.Package == other.Package && testname.Within(other.Test, id.Test)
 }
 
 // String gives the short form for people, such as cart.TestCheckout.

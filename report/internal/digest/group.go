@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/gotestq/gotestq/report/internal/plain"
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/runner/result"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"gotest.tools/gotestsum/testjson"
 
-	"github.com/gotestq/gotestq/report/internal/plain"
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/report/internal/screen"
 	"github.com/gotestq/gotestq/runner/result"
 )

@@ -12,8 +12,8 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/experiment"
-	"github.com/gotestq/gotestq/runner/internal/stats"
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/stats"
 	"github.com/gotestq/gotestq/runner/result"
 )
 

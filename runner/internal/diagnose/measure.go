@@ -3,8 +3,8 @@ package diagnose
 import (
 	"slices"
 
-	"github.com/gotestq/gotestq/runner/internal/experiment"
-	"github.com/gotestq/gotestq/runner/internal/stats"
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/stats"
 	"github.com/gotestq/gotestq/runner/result"
 )
 

@@ -3,7 +3,8 @@ package judge
 import (
 	"slices"
 
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -41,7 +42,7 @@ func (u *unit) allExcused(t *try) bool {
 // listedAs returns the outermost subtest whose entry excuses a failure, or "".
 func (u *unit) listedAs(leaf *trial.Case) string {
 	listed := ""
-	for name := leaf.Name; name != u.name && u.rules.Excuses(name, leaf.Detail.Symptoms); name = trial.Parent(name) {
+	for name := leaf.Name; name != u.name && u.rules.Excuses(name, leaf.Detail.Symptoms); name = testname.Parent(name) {
 		listed = name
 	}
 	return listed
@@ -68,7 +69,7 @@ func (u *unit) omitExcused(t *try) bool {
 }
 
 func (u *unit) omits(name string) bool {
-	return slices.ContainsFunc(u.omit, func(omitted string) bool { return trial.Within(name, omitted) })
+	return slices.ContainsFunc(u.omit, func(omitted string) bool { return testname.Within(name, omitted) })
 }
 
 // leftOut reports whether replays for other tests go without this one. Broken

@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -53,7 +54,7 @@ func (j *Judge) findings(u *unit, stopped string) []Finding {
 		if name == u.name && !explained && f.Inherited {
 			j.neverPassed(u, f, stopped)
 		}
-		for parent := trial.Parent(name); parent != ""; parent = trial.Parent(parent) {
+		for parent := testname.Parent(name); parent != ""; parent = testname.Parent(parent) {
 			if worst := below[parent]; worst == nil || worst.Verdict == result.Flaky {
 				below[parent] = f
 			}
@@ -81,7 +82,7 @@ func (j *Judge) failedNames(u *unit) ([]string, map[string][]*trial.Detail) {
 			}
 			own[leaf.Name] = append(own[leaf.Name], leaf.Detail)
 			from := len(names)
-			for name := leaf.Name; !failed[name]; name = trial.Parent(name) {
+			for name := leaf.Name; !failed[name]; name = testname.Parent(name) {
 				if _, ran := t.cases[name]; ran {
 					names = append(names, name)
 				}
@@ -168,7 +169,7 @@ func (j *Judge) repeatTrial(u *unit) trial.Trial {
 	needsThem := u.pass == nil && u.passedAlone || u.pass != nil && !u.passedAlone && len(u.strange) > 0 || u.refs[0].late() || u.gated
 	if needsThem {
 		t.Only = nil
-		t.Omit = slices.DeleteFunc(j.omissions((*unit).leftOut), func(name string) bool { return trial.Within(name, u.name) })
+		t.Omit = slices.DeleteFunc(j.omissions((*unit).leftOut), func(name string) bool { return testname.Within(name, u.name) })
 	}
 	return t
 }

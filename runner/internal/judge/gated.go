@@ -3,7 +3,8 @@ package judge
 import (
 	"slices"
 
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -17,7 +18,7 @@ func (j *Judge) gatedReplay() (trial.Trial, bool) {
 	}
 	var order []string
 	for _, c := range j.first.Cases {
-		if trial.Parent(c.Name) == "" && !isBenchmark(c.Name) {
+		if testname.IsTop(c.Name) && !isBenchmark(c.Name) {
 			order = append(order, c.Name)
 		}
 	}
@@ -75,7 +76,7 @@ func (j *Judge) wasGated(t *try) bool {
 	return slices.ContainsFunc(t.leaves, func(leaf *trial.Case) bool {
 		name := leaf.Name
 		for name != "" && !j.skippedFirst[name] {
-			name = trial.Parent(name)
+			name = testname.Parent(name)
 		}
 		return name != ""
 	})

@@ -6,7 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -126,7 +127,7 @@ func (j *Judge) observeFirst(t trial.Trial, p *trial.Process, cases map[string][
 		if c.Outcome == result.OutcomeSkip {
 			j.skippedFirst[c.Name] = true
 		}
-		if trial.Parent(c.Name) == "" && (c.Outcome == result.OutcomeFail || c.Outcome == result.OutcomeNone) {
+		if testname.IsTop(c.Name) && (c.Outcome == result.OutcomeFail || c.Outcome == result.OutcomeNone) {
 			u := j.unit(c.Name)
 			if try := u.record(t, p, cases[c.Name]); try.failed() {
 				u.begin(try)
@@ -151,7 +152,7 @@ func (j *Judge) observeRerun(t trial.Trial, p *trial.Process, cases map[string][
 	// benchmarks, says nothing of the tests that it did not reach. Each such
 	// test counts against its own limit, so this cannot go on for ever.
 	excusable := slices.ContainsFunc(p.Cases, func(c trial.Case) bool {
-		return c.Outcome == result.OutcomeFail && c.Detail.Fatal && !slices.Contains(t.Omit, trial.Top(c.Name))
+		return c.Outcome == result.OutcomeFail && c.Detail.Fatal && !slices.Contains(t.Omit, testname.Top(c.Name))
 	})
 	isTarget, gatesOpen := j.targetNames(), j.noteGates(t, cases)
 	for _, u := range j.targets {
@@ -169,7 +170,7 @@ func (j *Judge) observeRerun(t trial.Trial, p *trial.Process, cases map[string][
 		u.release()
 	}
 	for _, c := range p.Cases {
-		if trial.Parent(c.Name) != "" || isTarget[c.Name] {
+		if !testname.IsTop(c.Name) || isTarget[c.Name] {
 			continue
 		}
 		if u := j.byName[c.Name]; c.Outcome == result.OutcomeFail || u == nil && j.firstCases[c.Name] == nil {
@@ -180,7 +181,7 @@ func (j *Judge) observeRerun(t trial.Trial, p *trial.Process, cases map[string][
 
 // observeNeighbour takes the result of a test that the trial was not for.
 func (j *Judge) observeNeighbour(t trial.Trial, p *trial.Process, cases []trial.Case) {
-	name := trial.Top(cases[0].Name)
+	name := testname.Top(cases[0].Name)
 	known := j.byName[name] != nil
 	u := j.unit(name)
 	if !known && j.firstCases[name] != nil {
@@ -216,8 +217,8 @@ func (j *Judge) Blocked() bool {
 func byTop(cases []trial.Case) map[string][]trial.Case {
 	groups := map[string][]trial.Case{}
 	for len(cases) > 0 {
-		top, n := trial.Top(cases[0].Name), 1
-		for n < len(cases) && trial.Within(cases[n].Name, top) {
+		top, n := testname.Top(cases[0].Name), 1
+		for n < len(cases) && testname.Within(cases[n].Name, top) {
 			n++
 		}
 		if earlier := groups[top]; earlier != nil {

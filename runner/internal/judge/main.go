@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -85,7 +86,7 @@ func (m *mainState) spoiled(t trial.Trial, p *trial.Process) {
 		return
 	}
 	if !slices.ContainsFunc(p.Cases, func(c trial.Case) bool {
-		return c.Outcome == result.OutcomeFail && !slices.Contains(t.Omit, trial.Top(c.Name))
+		return c.Outcome == result.OutcomeFail && !slices.Contains(t.Omit, testname.Top(c.Name))
 	}) {
 		m.replays++
 		m.strange = true

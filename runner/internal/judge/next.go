@@ -3,8 +3,9 @@ package judge
 import (
 	"slices"
 
-	"github.com/gotestq/gotestq/runner/internal/goargs"
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -152,7 +153,7 @@ func (j *Judge) neighbours() []string {
 	// What ran after the last of them cannot have been why it failed.
 	var earlier []string
 	for _, c := range j.first.Cases {
-		if trial.Parent(c.Name) != "" {
+		if !testname.IsTop(c.Name) {
 			continue
 		}
 		if len(waiting) == 0 {

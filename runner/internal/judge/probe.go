@@ -3,7 +3,8 @@ package judge
 import (
 	"slices"
 
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -40,8 +41,8 @@ func (j *Judge) probeTrial() trial.Trial {
 func (j *Judge) observeProbe(t trial.Trial, probed *trial.Process) bool {
 	p := j.probe.held
 	for _, leaf := range trial.Leaves(probed.Cases) {
-		if top := trial.Top(leaf.Name); leaf.Detail.Fatal && slices.Contains(t.Only, top) {
-			others := slices.DeleteFunc(p.Cases, func(c trial.Case) bool { return trial.Within(c.Name, top) })
+		if top := testname.Top(leaf.Name); leaf.Detail.Fatal && slices.Contains(t.Only, top) {
+			others := slices.DeleteFunc(p.Cases, func(c trial.Case) bool { return testname.Within(c.Name, top) })
 			p.Cases, p.Outside, p.Suspects = append(others, byTop(probed.Cases)[top]...), nil, nil
 			return true
 		}

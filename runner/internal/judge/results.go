@@ -3,7 +3,8 @@ package judge
 import (
 	"slices"
 
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -29,12 +30,12 @@ func (j *Judge) Results(stopped string) (plain []result.Plain, notable []Finding
 		notable = append(notable, findings...)
 		plain = j.appendOthers(plain, u, findings)
 	}
-	plain = AppendPlain(plain, j.first.Cases, func(name string) bool { return j.byName[trial.Top(name)] == nil })
+	plain = AppendPlain(plain, j.first.Cases, func(name string) bool { return j.byName[testname.Top(name)] == nil })
 	if f, ok := j.mainFinding(stopped); ok {
 		notable = append(notable, f)
 	}
 	for i := range notable {
-		notable[i].Changed = notable[i].Changed || slices.Contains(j.rules.Changed, trial.Top(notable[i].Test.Test))
+		notable[i].Changed = notable[i].Changed || slices.Contains(j.rules.Changed, testname.Top(notable[i].Test.Test))
 	}
 	return plain, notable
 }

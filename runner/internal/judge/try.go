@@ -5,7 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -153,7 +154,7 @@ func parentsOfNewNames(before, after []trial.Case) map[string]bool {
 	parents := map[string]bool{}
 	for _, c := range after {
 		if c.Outcome == result.OutcomePass && !old[c.Name] {
-			for name := trial.Parent(c.Name); name != ""; name = trial.Parent(name) {
+			for name := testname.Parent(c.Name); name != ""; name = testname.Parent(name) {
 				parents[name] = true
 			}
 		}
@@ -163,7 +164,7 @@ func parentsOfNewNames(before, after []trial.Case) map[string]bool {
 
 // nearest returns name, or else its closest ancestor, that ran in this try.
 func (t *try) nearest(name string) string {
-	for ; trial.Parent(name) != ""; name = trial.Parent(name) {
+	for ; !testname.IsTop(name); name = testname.Parent(name) {
 		if _, ran := t.cases[name]; ran {
 			break
 		}

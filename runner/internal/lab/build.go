@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gotestq/gotestq/runner/internal/experiment"
-	"github.com/gotestq/gotestq/runner/internal/goargs"
-	"github.com/gotestq/gotestq/runner/internal/gotool"
-	"github.com/gotestq/gotestq/runner/internal/overlay"
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
+	"github.com/gotestq/gotestq/runner/internal/machine/overlay"
 	"github.com/gotestq/gotestq/runner/internal/suite"
 )
 

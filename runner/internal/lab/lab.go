@@ -16,12 +16,13 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/experiment"
+	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/footprint"
-	"github.com/gotestq/gotestq/runner/internal/fresh"
-	"github.com/gotestq/gotestq/runner/internal/overlay"
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
+	"github.com/gotestq/gotestq/runner/internal/machine/fresh"
+	"github.com/gotestq/gotestq/runner/internal/machine/overlay"
 	"github.com/gotestq/gotestq/runner/internal/suite"
-	"github.com/gotestq/gotestq/runner/internal/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -175,7 +176,7 @@ func trialFor(tests []string, setup experiment.Setup) trial.Trial {
 	names := slices.DeleteFunc(slices.Concat(tests, setup.Among), func(name string) bool { return name == result.TestMain })
 	switch {
 	case setup.Everyone:
-	case slices.ContainsFunc(names, func(name string) bool { return trial.Parent(name) != "" }):
+	case slices.ContainsFunc(names, func(name string) bool { return !testname.IsTop(name) }):
 		t.Flags["run"] = exactly(names)
 	default:
 		t.Only = append([]string{}, names...)

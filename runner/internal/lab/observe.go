@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
-
-	"github.com/gotestq/gotestq/runner/internal/experiment"
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/internal/spelling"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -64,11 +64,11 @@ func read(p process, test string, alone bool) experiment.Observation {
 func onlySkipsBelow(cases []trial.Case, test string) (first *trial.Case) {
 	parents := map[string]bool{}
 	for _, c := range cases {
-		parents[trial.Parent(c.Name)] = true
+		parents[testname.Parent(c.Name)] = true
 	}
 	for i, c := range cases {
 		switch {
-		case c.Name == test || !trial.Within(c.Name, test):
+		case c.Name == test || !testname.Within(c.Name, test):
 		case c.Outcome == result.OutcomeSkip:
 			first = cmp.Or(first, &cases[i])
 		case !parents[c.Name]:
@@ -86,7 +86,7 @@ func addFailures(o *experiment.Observation, p process, test string) bool {
 		switch {
 		case test == "":
 			addFailure(o, p, leaf.Detail, leaf.Name+": ")
-		case trial.Within(leaf.Name, test):
+		case testname.Within(leaf.Name, test):
 			addFailure(o, p, leaf.Detail, "")
 		}
 	}
@@ -115,11 +115,11 @@ func addFailure(o *experiment.Observation, p process, d *trial.Detail, label str
 func explain(o *experiment.Observation, p process, test string) {
 	leaves := trial.Leaves(p.Cases)
 	fatal := slices.IndexFunc(leaves, func(c *trial.Case) bool { return c.Detail.Fatal })
-	switch parent := p.Find(trial.Top(test)); {
+	switch parent := p.Find(testname.Top(test)); {
 	case fatal >= 0:
 		c := leaves[fatal]
 		o.Headline, o.Output = c.Name+" ended the process: "+c.Detail.Headline, c.Detail.Output
-		if !trial.Within(test, c.Name) {
+		if !testname.Within(test, c.Name) {
 			o.Crasher = c.Name
 		}
 	case p.Outside != nil:
@@ -130,7 +130,7 @@ func explain(o *experiment.Observation, p process, test string) {
 		o.Absent, o.Headline = true, parent.Name+" started no subtest of that name"
 		var names []string
 		for _, c := range p.Cases {
-			if trial.Parent(c.Name) != "" && trial.Within(c.Name, parent.Name) {
+			if !testname.IsTop(c.Name) && testname.Within(c.Name, parent.Name) {
 				names = append(names, c.Name)
 			}
 		}
@@ -149,8 +149,7 @@ func Suggest(typed string, names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	distance := func(name string) int { return levenshtein.Distance(strings.ToLower(typed), strings.ToLower(name), nil) }
-	nearest := slices.MinFunc(names, func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	nearest, _ := spelling.Nearest(typed, names)
 	return fmt.Sprintf("; the nearest name is %s", nearest)
 }
 
@@ -167,12 +166,12 @@ func skipReason(c *trial.Case) string {
 // parallel test waits until its later siblings have started too.
 func before(cases []trial.Case, test string) (names []string, parallel bool) {
 	onPath := map[string]bool{}
-	for name := test; name != ""; name = trial.Parent(name) {
+	for name := test; name != ""; name = testname.Parent(name) {
 		onPath[name] = true
 	}
 	closed := map[string]bool{} // parents whose child on the path is over
 	for _, c := range cases {
-		switch parent := trial.Parent(c.Name); {
+		switch parent := testname.Parent(c.Name); {
 		case onPath[c.Name]:
 			closed[parent], parallel = !c.Parallel, parallel || c.Parallel
 		case parent != test && (parent == "" || onPath[parent]) && !closed[parent]:

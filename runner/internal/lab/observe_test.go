@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/experiment"
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 )
 
 func TestBefore(t *testing.T) {

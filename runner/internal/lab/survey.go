@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/experiment"
 	"github.com/gotestq/gotestq/runner/internal/footprint"
-	"github.com/gotestq/gotestq/runner/internal/fresh"
-	"github.com/gotestq/gotestq/runner/internal/overlay"
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/machine/fresh"
+	"github.com/gotestq/gotestq/runner/internal/machine/overlay"
 )
 
 // Sites lists the lines that a test reaches under a setup and that can be

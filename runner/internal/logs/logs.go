@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/stream"
+	"github.com/gotestq/gotestq/runner/internal/logic/stream"
 )
 
 // Logs can be huge, so one run writes few, and they do not stay long.

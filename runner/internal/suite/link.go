@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gotestq/gotestq/runner/internal/goargs"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 )
 
 // Binary is a package's linked tests.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gotestq/gotestq/runner/internal/fresh"
+	"github.com/gotestq/gotestq/runner/internal/machine/fresh"
 )
 
 // paths gives one name to each folder that differs between attempts and

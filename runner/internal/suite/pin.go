@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gotestq/gotestq/runner/internal/gotool"
-	"github.com/gotestq/gotestq/runner/internal/overlay"
+	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
+	"github.com/gotestq/gotestq/runner/internal/machine/overlay"
 )
 
 // PinRand adds the seeding of math/rand to an overlay for the given packages,

@@ -5,45 +5,90 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gotestq/gotestq/runner/internal/goargs"
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/internal/shell"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 )
 
-// Repro returns a shell command that makes go test run a trial, from the
-// folder that gotestq was started in.
-func (s *Suite) Repro(t trial.Trial) string {
-	variables, args := s.ReproParts(t)
-	return s.Secrets.InNames().Mask(goargs.Shell(variables, append([]string{"go", "test"}, args...)))
+// Repro is what a command has to set up for a failure to come back.
+type Repro struct {
+	Trial trial.Trial
+	// Own are gotestq's flags for what go test cannot set up, such as --isolate.
+	Own []string
+	// Runs, if not 0, makes it a stress command of at most so many runs of Test.
+	// An empty Test is the whole package.
+	Runs int
+	Test string
+	// Alone is true if stress is to select Test itself, whatever Trial selects.
+	Alone bool
 }
 
-// ReproParts returns Repro's variables, and its arguments after "go test".
-func (s *Suite) ReproParts(t trial.Trial) (variables, args []string) {
-	line, _ := s.LineFor(t) // one that is too long to run is still right
-	variables, flags := s.Binary.splitSeeds(t.Seeds)
-	if s.Binary == nil || s.Binary.mentions["GOTESTQ_SEED"] {
-		variables = append(variables, "GOTESTQ_SEED="+strconv.FormatInt(s.Seed, 10))
+// ReproCommand writes a repro as one shell command, for the directory that
+// gotestq was started in. It is a go test command where that will do. It passes
+// on the suite's seed, unless that is 0.
+func (s *Suite) ReproCommand(r Repro) string {
+	line := s.reproLine(r)
+	variables, seedFlags := s.Binary.splitSeeds(r.Trial.Seeds)
+	words, own := []string{"gotestq"}, slices.Clone(r.Own)
+	seed := strconv.FormatInt(s.Seed, 10)
+	switch {
+	case r.Runs > 0:
+		if words = append(words, "stress"); s.Seed != 0 {
+			own = append(own, "--seed="+seed)
+		}
+		if own = append(own, "--runs="+strconv.Itoa(r.Runs)); r.Runs > 1 {
+			own = append(own, "-failfast")
+		}
+	case len(own) > 0:
+		own = append(own, "--seed="+seed, "--retries=0")
+	default:
+		if words = []string{"go", "test"}; s.Seed != 0 && s.TakesSeed() {
+			variables = append(variables, "GOTESTQ_SEED="+seed)
+		}
 	}
-	if line.Dir != "" {
-		args = []string{"-C", line.Dir}
+	if line.Dir != "" { // go wants it first
+		words = append(words, "-C", line.Dir)
 	}
-	if _, set := line.Lookup("count"); !set {
-		args = append(args, "-count=1")
+	words = append(words, own...)
+	if _, set := line.Lookup("count"); !set && r.Runs == 0 {
+		words = append(words, "-count=1")
 	}
-	args = append(args, line.Without("run", "skip", "failfast", "p", "a").Behaviour()...)
+	words = append(words, line.Without("run", "skip", "failfast", "p", "a").Behaviour()...)
 	for _, name := range []string{"run", "skip"} {
 		if pattern := line.Value(name); pattern != "" {
-			args = append(args, "-"+name, pattern)
+			words = append(words, "-"+name, pattern)
 		}
 	}
-	args = slices.Concat(args, s.Target(), flags)
-	for i, own := range line.OwnArgs() { // where a password is most likely
+	if words = append(words, s.Target()...); r.Runs > 0 && r.Test != "" {
+		words = append(words, r.Test)
+	}
+	words = append(words, seedFlags...)
+	for i, arg := range line.OwnArgs() { // where a password is most likely
 		if i == 0 {
-			args = append(args, "-args")
+			words = append(words, "-args")
 		}
-		args = append(args, s.Secrets.Mask(own))
+		words = append(words, s.Secrets.Mask(arg))
 	}
-	return append(variables, t.Env...), args
+	return s.Secrets.InNames().Mask(shell.Command(append(variables, r.Trial.Env...), words...))
 }
+
+func (s *Suite) reproLine(r Repro) goargs.Line {
+	stressAlone := r.Runs > 0 && r.Alone
+	if stressAlone {
+		r.Trial.Only = nil
+	}
+	line, _ := s.LineFor(r.Trial) // one that is too long to run is still right
+	switch {
+	case stressAlone:
+		return line.Without("run")
+	case r.Runs > 0 && r.Test != "" && line.Value("run") == "":
+		return line.With("run", ".") // or stress would run the test alone
+	}
+	return line
+}
+
+// TakesSeed reports whether the tests may read GOTESTQ_SEED.
+func (s *Suite) TakesSeed() bool { return s.Binary == nil || s.Binary.mentions["GOTESTQ_SEED"] }
 
 // Target names the package as a user in go's working folder would.
 func (s *Suite) Target() []string {

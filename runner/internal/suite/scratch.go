@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/gotestq/gotestq/runner/internal/fresh"
+	"github.com/gotestq/gotestq/runner/internal/machine/fresh"
 )
 
 // Scratch is a temp folder for binaries and profiles. It is made when first

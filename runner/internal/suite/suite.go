@@ -14,14 +14,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/blame"
-	"github.com/gotestq/gotestq/runner/internal/fresh"
-	"github.com/gotestq/gotestq/runner/internal/goargs"
-	"github.com/gotestq/gotestq/runner/internal/gotool"
-	"github.com/gotestq/gotestq/runner/internal/proc"
-	"github.com/gotestq/gotestq/runner/internal/source"
-	"github.com/gotestq/gotestq/runner/internal/stream"
-	"github.com/gotestq/gotestq/runner/internal/trial"
+	"github.com/gotestq/gotestq/runner/internal/logic/blame"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/logic/source"
+	"github.com/gotestq/gotestq/runner/internal/logic/stream"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
+	"github.com/gotestq/gotestq/runner/internal/machine/fresh"
+	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
+	"github.com/gotestq/gotestq/runner/internal/machine/proc"
 	"github.com/gotestq/gotestq/runner/result"
 )
 

@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strconv"
 
-	"github.com/gotestq/gotestq/runner/internal/goargs"
-	"github.com/gotestq/gotestq/runner/internal/gotool"
-	"github.com/gotestq/gotestq/runner/internal/source"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/logic/source"
+	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
 	"github.com/gotestq/gotestq/runner/result"
 )
 

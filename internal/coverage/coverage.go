@@ -1,0 +1,74 @@
+// Package coverage joins go test's coverage profiles without counting anything
+// twice. The shards of a run test different packages, so their counts add up. A
+// rerun repeats tests that are counted already, so it can only raise a count.
+package coverage
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"golang.org/x/tools/cover"
+)
+
+// Profile is a count for each block of code.
+type Profile struct {
+	mode   string
+	counts map[block]int
+}
+
+type block struct {
+	file                                        string
+	startLine, startCol, endLine, endCol, stmts int
+}
+
+// Parse reads a profile in go test's text format.
+func Parse(text []byte) (*Profile, error) {
+	files, err := cover.ParseProfilesFromReader(bytes.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	header, _, _ := bytes.Cut(text, []byte("\n"))
+	p := &Profile{string(bytes.TrimPrefix(header, []byte("mode: "))), map[block]int{}}
+	for _, file := range files {
+		for _, b := range file.Blocks {
+			p.counts[block{file.FileName, b.StartLine, b.StartCol, b.EndLine, b.EndCol, b.NumStmt}] = b.Count
+		}
+	}
+	return p, nil
+}
+
+// Raise takes in another run of tests that p has counted already.
+func (p *Profile) Raise(again *Profile) {
+	for b, count := range again.counts {
+		p.counts[b] = max(p.counts[b], count)
+	}
+}
+
+// Add takes in a run of tests that p lacks.
+func (p *Profile) Add(more *Profile) {
+	if p.mode == "set" {
+		p.Raise(more)
+		return
+	}
+	for b, count := range more.counts {
+		p.counts[b] += count
+	}
+}
+
+// Write writes the profile in the text format.
+func (p *Profile) Write(w io.Writer) error {
+	text := fmt.Appendf(nil, "mode: %s\n", p.mode)
+	for _, b := range slices.SortedFunc(maps.Keys(p.counts), compare) {
+		text = fmt.Appendf(text, "%s:%d.%d,%d.%d %d %d\n", b.file, b.startLine, b.startCol, b.endLine, b.endCol, b.stmts, p.counts[b])
+	}
+	_, err := w.Write(text)
+	return err
+}
+
+func compare(a, b block) int {
+	return cmp.Or(cmp.Compare(a.file, b.file), a.startLine-b.startLine, a.startCol-b.startCol, a.endLine-b.endLine, a.endCol-b.endCol)
+}

@@ -1,0 +1,85 @@
+package stream
+
+import (
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// maxGuestOutput bounds the text that is held in case the guests prove real.
+const maxGuestOutput = 1 << 20
+
+// guests holds the events of top-level tests that start while another is under
+// way, which one process never does. Either a child process shares the test's
+// output, and the test will still end; or the test's end was lost, and these
+// are real. Only later events tell which.
+type guests struct {
+	open   map[string]bool
+	events []result.Event
+	size   int
+}
+
+// divert reports whether the event is a guest's.
+func (c *Collector) divert(e *result.Event) bool {
+	g := &c.guests
+	top := testname.Top(e.Test)
+	if e.Action == "run" && top == e.Test && len(c.active) > 0 {
+		if g.open == nil {
+			g.open = map[string]bool{}
+		}
+		g.open[top] = true
+	}
+	switch {
+	case g.open == nil:
+		return false
+	case g.open[top] && !c.isSummary(e):
+		c.hold(e)
+		if isEnd(e.Action) && top == e.Test {
+			delete(g.open, top)
+		}
+		return true
+	case isEnd(e.Action) && c.active[e.Test] != nil:
+		*g = guests{}
+	case e.Action == "cont" && top == e.Test:
+		c.adopt()
+	}
+	return false
+}
+
+func (c *Collector) isSummary(e *result.Event) bool {
+	probe := *e
+	return e.Action == "output" && c.summaryLine(&probe)
+}
+
+func (c *Collector) hold(e *result.Event) {
+	g := &c.guests
+	held := *e
+	held.Raw = nil
+	if g.size += len(e.Output); e.Action != "output" || g.size < maxGuestOutput {
+		g.events = append(g.events, held)
+	}
+	if e.Action != "output" {
+		return
+	}
+	// To the test that is under way, it is printed text.
+	held.Test, held.OutputType = "", ""
+	c.reports.add(held.Output, held.Time)
+	if host := c.speaker(""); host != nil {
+		host.capture.add(held.Output, &c.opts)
+		held.Test = host.name
+	}
+	c.emit(&held)
+}
+
+// adopt takes the guests for real tests. The text has been seen already.
+func (c *Collector) adopt() {
+	if len(c.guests.events) == 0 {
+		return
+	}
+	events, seen, finished := c.guests.events, c.reports, c.record.Finished
+	c.guests, c.reports = guests{}, reports{}
+	clear(c.active)
+	for i := range events {
+		c.apply(&events[i])
+	}
+	c.reports, c.record.Finished = seen, finished
+}

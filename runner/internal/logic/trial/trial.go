@@ -1,0 +1,143 @@
+// Package trial is the seam between deciding what to run and running it: a
+// Trial goes in and a Process comes out. The logic on one side is tested
+// against simulated suites, with no process on the other.
+package trial
+
+import (
+	"time"
+
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// Trial describes one run of a package's test binary, within the user's own
+// selection of tests.
+type Trial struct {
+	Kind result.Kind
+	// Only names the top-level tests to run. Nil means all.
+	Only []string
+	// Omit names tests or subtests to leave out.
+	Omit []string
+	// Seeds are NAME=value variables and -flag=value flags.
+	Seeds []string
+	// RunSeed, if not 0, takes the place of the run's own seed.
+	RunSeed int64
+	// Original asks for the user's own home and temp folders.
+	Original bool
+	// Flags override the user's flags for the binary: name to value, such as
+	// "shuffle" to "7".
+	Flags map[string]string
+	// Env has more NAME=value variables.
+	Env []string
+	// Brief halves the timeout, for a test that has used up a whole one already.
+	Brief bool
+}
+
+// Process is what one run of a test binary showed.
+type Process struct {
+	// Cases has every test and subtest that started, parents first.
+	Cases []Case
+	// Clean is true if the process ended well and nothing in it failed.
+	Clean bool
+	// ExitedZero is true if its status was 0, which by itself proves little.
+	ExitedZero bool
+	// Finished is true if m.Run returned, so that every test had its turn.
+	Finished bool
+	// Outside is a failure that belongs to no test.
+	Outside *Detail
+	// Suspects are the tests that were running when the process died, if the
+	// evidence does not say whose fault that was. Outside has the failure.
+	Suspects []string
+	// Lingered is true if something kept the process's output open long after
+	// its tests, which go test reports only when they all passed.
+	Lingered bool
+	// Seeds were printed outside every test.
+	Seeds []string
+	// Wrote lists the files that the process left among the package's test data.
+	Wrote   []File
+	Started time.Time
+	Elapsed time.Duration
+}
+
+// File is a file and the time of its last change.
+type File struct {
+	Path    string
+	Changed time.Time
+}
+
+// Case is one test's or subtest's part in a process. Under -count and -cpu it
+// stands for all repeats, and passed only if every one did.
+type Case struct {
+	Name    string
+	Outcome result.Outcome
+	Elapsed float64
+	// Detail is never nil for a failure, and may be set for a skip.
+	Detail   *Detail
+	Repeats  int32
+	Parallel bool
+}
+
+// Detail is the evidence of a failure.
+type Detail struct {
+	Output   string
+	Messages []Message
+	Seeds    []string
+	// Suite is true for a whole Ginkgo suite.
+	Suite bool
+	Ended time.Time
+
+	// Headline is the failure in one line, and Symptoms its stable forms.
+	Headline string
+	Symptoms []string
+	At       result.Position
+	// Explicit is true if the test itself reported an error. A parent fails
+	// without one when its subtests do.
+	Explicit bool
+	// Fatal is true if the failure ended the process.
+	Fatal bool
+	// Late is true if it came from a goroutine that outlived the test.
+	Late bool
+	// Hung is true if it was a timeout.
+	Hung bool
+	// Race is true if the race detector reported it.
+	Race bool
+	// Refused is true if the binary would not take its command line.
+	Refused bool
+}
+
+// Message is the text of one call of t.Log, t.Error or their kin.
+type Message struct {
+	File  string
+	Line  int
+	Lines []string
+}
+
+// Find returns the case of that name, or nil.
+func (p *Process) Find(name string) *Case {
+	for i := range p.Cases {
+		if p.Cases[i].Name == name {
+			return &p.Cases[i]
+		}
+	}
+	return nil
+}
+
+// Leaves returns the failures among cases that stand by themselves: those with
+// no failed subtest, and those of a parent that raced or ended the process.
+func Leaves(cases []Case) []*Case {
+	inner := map[string]bool{}
+	for i := range cases {
+		if cases[i].Outcome == result.OutcomeFail {
+			for name := testname.Parent(cases[i].Name); name != "" && !inner[name]; name = testname.Parent(name) {
+				inner[name] = true
+			}
+		}
+	}
+	var leaves []*Case
+	for i := range cases {
+		if c := &cases[i]; c.Outcome == result.OutcomeFail && (!inner[c.Name] || c.Detail.Race || c.Detail.Fatal) {
+			leaves = append(leaves, c)
+		}
+	}
+	return leaves
+}

@@ -1,0 +1,94 @@
+// Package worktree looks at the user's files: which test data a run wrote, and
+// which test files a branch changed.
+package worktree
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gotestq/gotestq/internal/git"
+)
+
+// Branch has, for each folder in which a branch touched test files, those
+// files' text where the branch began. A new file has none.
+type Branch map[string]map[string]string
+
+// In returns the touched files of a folder, by name, or nil.
+func (b Branch) In(dir string) map[string]string {
+	if resolved, err := filepath.EvalSymlinks(dir); err == nil { // as git gives it
+		dir = resolved
+	}
+	return b[dir]
+}
+
+// Since compares the working tree with the point where it left ref. Every
+// error is for the user to correct.
+func Since(ctx context.Context, dir, ref string) (Branch, error) {
+	top, err := git.Repo{Dir: dir}.Output(ctx, "rev-parse", "--show-toplevel")
+	if err != nil {
+		return nil, fmt.Errorf("it needs git and a repository: %w", err)
+	}
+	top = filepath.FromSlash(strings.TrimSpace(top))
+	base, err := forkPoint(ctx, top, ref)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := git.Repo{Dir: top}.Output(ctx, "diff", "--name-status", "-z", "--find-renames", base, "--", "*_test.go")
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := git.Repo{Dir: top}.Output(ctx, "ls-files", "-z", "--others", "--exclude-standard", "--", "*_test.go")
+	if err != nil {
+		return nil, err
+	}
+	branch := Branch{}
+	for _, path := range git.Names(untracked) {
+		branch.add(top, path, "")
+	}
+	for fields := git.Names(changed); len(fields) >= 2; fields = fields[2:] {
+		status, before, text := fields[0], fields[1], ""
+		if (status[0] == 'R' || status[0] == 'C') && len(fields) > 2 {
+			fields = fields[1:]
+		}
+		if status != "A" {
+			if text, err = (git.Repo{Dir: top}).Output(ctx, "cat-file", "blob", base+":"+before); err != nil {
+				return nil, err
+			}
+		}
+		branch.add(top, fields[1], text)
+	}
+	return branch, nil
+}
+
+func (b Branch) add(top, path, text string) {
+	dir, name := filepath.Split(filepath.Join(top, path))
+	if dir = strings.TrimSuffix(dir, string(os.PathSeparator)); b[dir] == nil {
+		b[dir] = map[string]string{}
+	}
+	b[dir][name] = text
+}
+
+func forkPoint(ctx context.Context, top, ref string) (string, error) {
+	const deepen = `fetch the history with "git fetch --unshallow" (in GitHub Actions, fetch-depth: 0)`
+	answer, _ := git.Repo{Dir: top}.Output(ctx, "rev-parse", "--is-shallow-repository")
+	shallow := strings.TrimSpace(answer) == "true"
+	commit, unknown := git.Repo{Dir: top}.Output(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
+	switch {
+	case unknown != nil && shallow:
+		return "", fmt.Errorf("this shallow clone does not have %s; %s, and that branch with it", ref, deepen)
+	case unknown != nil:
+		branch := strings.TrimPrefix(ref, "origin/")
+		return "", fmt.Errorf(`git does not know %s; check the name, or run "git fetch origin %s" and use origin/%s`, ref, branch, branch)
+	}
+	base, err := git.Repo{Dir: top}.Output(ctx, "merge-base", strings.TrimSpace(commit), "HEAD")
+	switch {
+	case err != nil && shallow:
+		return "", fmt.Errorf("this shallow clone does not reach back to where the branch left %s; %s", ref, deepen)
+	case err != nil:
+		return "", fmt.Errorf("%s and HEAD have no commit in common; name the branch that this one will be merged into", ref)
+	}
+	return strings.TrimSpace(base), nil
+}

@@ -1,0 +1,161 @@
+// Package verify decides which runs it takes to call a flaky test fixed, and
+// keeps their score. It is pure.
+package verify
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/stats"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+const (
+	// defaultRate is ruled out where none is known. It is also the most that is
+	// ever settled for, so that no history makes a handful of runs enough.
+	defaultRate = 0.05
+	// sideRuns is for each condition beside the main one.
+	sideRuns = 15
+)
+
+// Rate returns the failure rate to rule out. It is the low end of what the
+// record allows: one failure in one run does not show a rate of 100%.
+func Rate(record stats.Count) float64 {
+	if record.Failures <= 0 || record.Runs < record.Failures {
+		return defaultRate
+	}
+	low, _ := record.Interval()
+	return min(defaultRate, low)
+}
+
+// RunsFor returns how many clean runs rule out a rate at 95%.
+func RunsFor(rate float64) int { return stats.RunsToSee(rate, 0.05) }
+
+// Arm is a condition, and how often a test has to pass under it.
+type Arm struct {
+	Setup experiment.Setup
+	// Reshuffle asks for another order in each run.
+	Reshuffle bool
+	Runs      int
+}
+
+// Past is what is known of a test's failures.
+type Past struct {
+	Test string
+	// Failed has the race setting, order and seeds of the latest failure.
+	Failed    experiment.Setup
+	Diagnoses []*result.Diagnosis
+	// Sites are the lines that the test reaches now and that can be delayed.
+	Sites []string
+}
+
+// Plan returns the arms for a test. The first is the main one: so many runs
+// under the conditions in which the failure rate was measured. Runs under other
+// conditions would say nothing about that rate, so they come on top.
+func Plan(past Past, runs int) []Arm {
+	among := experiment.Setup{Everyone: true, Race: past.Failed.Race}
+	shuffled := past.Failed.Shuffle != 0
+	side := min(runs, sideRuns)
+	arms := []Arm{
+		{Setup: among, Reshuffle: shuffled, Runs: runs},
+		{Setup: among, Reshuffle: !shuffled, Runs: side},
+		{Setup: past.Alone(), Runs: side},
+	}
+	if f := past.Failed; shuffled || f.Seed != 0 || len(f.Seeds) > 0 {
+		among.Shuffle, among.Seed, among.Seeds, among.PinRand = f.Shuffle, f.Seed, f.Seeds, f.Seed != 0
+		arms = append(arms, Arm{Setup: among, Runs: min(runs, 3)})
+	}
+	for _, d := range past.Diagnoses {
+		arms = append(arms, past.diagnosed(d, min(runs, RunsFor(defaultRate)))...)
+	}
+	return arms
+}
+
+// Alone is the setup without neighbours. A subtest keeps its siblings, as it
+// does in every rerun.
+func (p Past) Alone() experiment.Setup {
+	alone := experiment.Setup{Race: p.Failed.Race}
+	if top := testname.Top(p.Test); top != p.Test {
+		alone.Among = []string{top}
+	}
+	return alone
+}
+
+var (
+	cpuCulprit  = regexp.MustCompile(`^GOMAXPROCS=(\d{1,3})$`)
+	zoneCulprit = regexp.MustCompile(`^TZ=(\w[\w/+-]*)$`)
+)
+
+// diagnosed returns the arms that bring about the diagnosed cause.
+func (p Past) diagnosed(d *result.Diagnosis, runs int) []Arm {
+	s := p.Alone()
+	culprit := strings.Join(d.Culprits, " ")
+	switch d.Cause {
+	case result.CauseOrder:
+		// The recorded shuffle gives another order once a test has been added.
+		s.Among = slices.Concat(s.Among, d.Culprits)
+		return []Arm{{Setup: s, Reshuffle: true, Runs: runs}}
+	case result.CauseNeeds:
+		// Subtests of the listed test would run in any case.
+		s.Among, s.Omit = nil, slices.DeleteFunc(slices.Clone(d.Culprits), func(name string) bool { return !testname.Within(name, p.Test) })
+	case result.CauseLeftover:
+		s.Times, s.Sharing = 2, experiment.Process
+		if culprit != "" {
+			s.Sharing = experiment.Folders
+		}
+	case result.CauseConcurrent:
+		s.Copies, s.Sharing = 4, experiment.Folders
+	case result.CauseCPU:
+		s.CPU, _ = strconv.Atoi(captured(cpuCulprit, culprit))
+	case result.CauseTimezone:
+		s.Zone = captured(zoneCulprit, culprit)
+	case result.CauseRace:
+		s.Race = true
+	case result.CauseSeed:
+		s.Among, s.PinRand, s.Seed, s.Seeds = nil, true, d.Conditions.Seed, experiment.HarmlessSeeds(d.Conditions.Seeds)
+		runs = min(runs, 3)
+	case result.CauseTiming:
+		if s.Load = culprit == ""; !s.Load {
+			return p.delayed(culprit, d.Conditions.Pause, min(runs, 2))
+		}
+	default:
+		return nil
+	}
+	return []Arm{{Setup: s, Runs: runs}}
+}
+
+// delayed makes each of the lines near the culprit late in turn, because an
+// edit has most likely moved it.
+func (p Past) delayed(culprit string, seconds float64, runs int) (arms []Arm) {
+	const nearest = 20
+	file, line := experiment.SplitSite(culprit)
+	distance := func(site string) int {
+		otherFile, otherLine := experiment.SplitSite(site)
+		if otherFile != file {
+			return 1 << 30
+		}
+		return max(otherLine-line, line-otherLine)
+	}
+	sites := slices.SortedStableFunc(slices.Values(p.Sites), func(a, b string) int { return cmp.Compare(distance(a), distance(b)) })
+	// At least three times diagnose's usual pause, since a longer sleep in the test is no fix.
+	pause := time.Duration(min(max(seconds, 0.3), 1) * float64(time.Second))
+	for _, site := range sites[:min(len(sites), nearest)] {
+		s := p.Alone()
+		s.Delay = experiment.Delay{Site: site, Pause: pause}
+		arms = append(arms, Arm{Setup: s, Runs: runs})
+	}
+	return arms
+}
+
+func captured(pattern *regexp.Regexp, text string) string {
+	if m := pattern.FindStringSubmatch(text); m != nil {
+		return m[1]
+	}
+	return ""
+}

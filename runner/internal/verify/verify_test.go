@@ -1,0 +1,87 @@
+package verify
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/stats"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+func TestNoRecordMakesAFewRunsEnough(t *testing.T) {
+	for record, want := range map[stats.Count]int{
+		{}: 59, {Runs: 500}: 59, {Runs: 1, Failures: 1}: 59, {Runs: 100, Failures: 100}: 59, {Runs: 1, Failures: 9}: 59,
+		{Runs: 10, Failures: 1}: 167, {Runs: 100, Failures: 1}: 1694,
+	} {
+		if got := RunsFor(Rate(record)); got != want {
+			t.Errorf("%+v takes %d runs, want %d", record, got, want)
+		}
+	}
+}
+
+func TestPlanBringsAboutTheDiagnosedCause(t *testing.T) {
+	for want, d := range map[string]result.Diagnosis{
+		"59 with TestA, shuffled":                            {Cause: result.CauseOrder, Culprits: []string{"TestA"}},
+		"59 twice in one process":                            {Cause: result.CauseLeftover},
+		"59 twice in one home and temp folder":               {Cause: result.CauseLeftover, Culprits: []string{"~/f"}},
+		"59 as 4 copies at once in one home and temp folder": {Cause: result.CauseConcurrent},
+		"59 alone, GOMAXPROCS=64":                            {Cause: result.CauseCPU, Culprits: []string{"GOMAXPROCS=64"}},
+		"59 alone, TZ=Asia/Kolkata":                          {Cause: result.CauseTimezone, Culprits: []string{"TZ=Asia/Kolkata"}},
+		"59 alone":                                           {Cause: result.CauseTimezone, Culprits: []string{"TZ=../../etc/x"}},
+		"59 alone, -race":                                    {Cause: result.CauseRace},
+		"59 alone, under load":                               {Cause: result.CauseTiming},
+		"4 with one line late":                               {Cause: result.CauseTiming, Culprits: []string{"a.go:3"}},
+		"3 alone, seed 7, MY_SEED=4": {
+			Cause: result.CauseSeed, Conditions: result.Conditions{Seed: 7, Seeds: []string{"MY_SEED=4", "LD_PRELOAD=x", "-test.run=none"}},
+		},
+	} {
+		arms := Plan(Past{Test: "TestX", Diagnoses: []*result.Diagnosis{&d}, Sites: []string{"a.go:5", "b.go:1"}}, 200)
+		if got := NewCase("TestX", arms).Conditions(); got[len(got)-1] != want {
+			t.Errorf("%s: got %q, want the last to be %q", d.Cause, got, want)
+		}
+	}
+}
+
+func TestTheMainArmIsAsItFailed(t *testing.T) {
+	arms := Plan(Past{Test: "TestX", Failed: experiment.Setup{Shuffle: 9, Race: true}}, 100)
+	want := []string{"100 with all tests, -race, shuffled", "15 with all tests, -race", "15 alone, -race", "3 with all tests, -shuffle=9, -race"}
+	if got := NewCase("TestX", arms).Conditions(); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+// play runs a ledger to its end, and returns the number of processes.
+func play(l Ledger, outcome func(test string, process int) result.Outcome) (processes int) {
+	for arm, cases := l.Next(); len(cases) > 0; arm, cases = l.Next() {
+		processes++
+		for _, c := range cases {
+			c.Record(arm, arm.Setup, experiment.Observation{Outcome: outcome(c.Test, processes)})
+		}
+	}
+	return processes
+}
+
+func TestNeighboursShareProcesses(t *testing.T) {
+	l := Ledger{NewCase("TestA", Plan(Past{Test: "TestA"}, 59)), NewCase("TestB", Plan(Past{Test: "TestB"}, 59))}
+	processes := play(l, func(string, int) result.Outcome { return result.OutcomePass })
+	if want := 59 + 3*sideRuns; processes != want || l[0].Open() || l[1].Open() || l[1].Clean[0] != 59 {
+		t.Errorf("%d processes, want %d; the scores are %v and %v", processes, want, l[0].Clean, l[1].Clean)
+	}
+}
+
+func TestAnythingButAPassEndsACase(t *testing.T) {
+	for _, outcome := range []result.Outcome{result.OutcomeFail, result.OutcomeSkip, result.OutcomeNone} {
+		// TestA has all its runs long before TestB stops bringing it along.
+		l := Ledger{NewCase("TestA", Plan(Past{Test: "TestA"}, 2)), NewCase("TestB", Plan(Past{Test: "TestB"}, 200))}
+		play(l, func(test string, process int) result.Outcome {
+			if test == "TestA" && process > 200 {
+				return outcome
+			}
+			return result.OutcomePass
+		})
+		if l[0].Setback == nil || l[1].Setback != nil {
+			t.Errorf("%s: the setbacks are %v and %v", outcome, l[0].Setback, l[1].Setback)
+		}
+	}
+}
