@@ -1,7 +1,6 @@
 package quarantine
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -117,7 +116,7 @@ func (l listing) unknown(entries []int, symptoms []string) []string {
 		known = append(known, l.symptoms[i]()...)
 	}
 	return slices.DeleteFunc(slices.Clone(symptoms), func(seen string) bool {
-		return slices.ContainsFunc(known, func(listed string) bool { return matches(listed, seen) })
+		return slices.ContainsFunc(known, func(listed string) bool { return result.SymptomMatches(listed, seen) })
 	})
 }
 
@@ -138,33 +137,4 @@ func (f *File) Skipped(p Policy) []result.TestID {
 		}
 	}
 	return ids
-}
-
-const masked = "***"
-
-var wholeMessage = regexp.MustCompile(`^(?:[^\s:]+\.go|panic|fatal error):(?: |$)`)
-
-// matches reports whether a listed symptom stands for the one that was seen.
-// A secret may be masked in one and not in the other, as when only CI has it.
-// A mask in the failure never stands for a whole phrase, or it would match all.
-func matches(listed, seen string) bool {
-	pieces := strings.Split(listed, masked)
-	if listed != "" && !wholeMessage.MatchString(listed) {
-		pieces = slices.Concat([]string{""}, pieces, []string{""})
-	}
-	return fits(pieces, seen) || strings.Trim(seen, "* ") != "" && fits(strings.Split(seen, masked), listed)
-}
-
-// fits reports whether text is the pieces in order, with any text between them.
-func fits(pieces []string, text string) bool {
-	if len(pieces) == 1 {
-		return pieces[0] == text
-	}
-	text, ok := strings.CutPrefix(text, pieces[0])
-	for _, piece := range pieces[1 : len(pieces)-1] {
-		if ok {
-			_, text, ok = strings.Cut(text, piece)
-		}
-	}
-	return ok && strings.HasSuffix(text, pieces[len(pieces)-1])
 }

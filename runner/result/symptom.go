@@ -2,6 +2,7 @@ package result
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -71,4 +72,33 @@ func withoutNumbers(word string) string {
 
 func cut(text string, size int) string {
 	return strings.ToValidUTF8(text[:min(len(text), size)], "")
+}
+
+const masked = "***"
+
+var wholeMessage = regexp.MustCompile(`^(?:[^\s:]+\.go|panic|fatal error):(?: |$)`)
+
+// SymptomMatches reports whether a listed symptom stands for the one that was seen.
+// A secret may be masked in one and not in the other, as when only CI has it.
+// A mask in the failure never stands for a whole phrase, or it would match all.
+func SymptomMatches(listed, seen string) bool {
+	pieces := strings.Split(listed, masked)
+	if listed != "" && !wholeMessage.MatchString(listed) {
+		pieces = slices.Concat([]string{""}, pieces, []string{""})
+	}
+	return fits(pieces, seen) || strings.Trim(seen, "* ") != "" && fits(strings.Split(seen, masked), listed)
+}
+
+// fits reports whether text is the pieces in order, with any text between them.
+func fits(pieces []string, text string) bool {
+	if len(pieces) == 1 {
+		return pieces[0] == text
+	}
+	text, ok := strings.CutPrefix(text, pieces[0])
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		if ok {
+			_, text, ok = strings.Cut(text, piece)
+		}
+	}
+	return ok && strings.HasSuffix(text, pieces[len(pieces)-1])
 }

@@ -114,6 +114,8 @@ type Test struct {
 	Repro string `json:"repro"`
 	// Message is the failure in one line, as the test printed it.
 	Message string `json:"message,omitempty"`
+	// RerunMessage is how reruns failed, if that was in another way than Message.
+	RerunMessage string `json:"rerunMessage,omitempty"`
 	// Symptoms are the failure's messages without what varies. An entry
 	// excuses the failure only if it knows every one of them.
 	Symptoms []string `json:"symptoms,omitempty"`

@@ -103,7 +103,7 @@ func (s *Suite) Run(ctx context.Context, t trial.Trial, setup Setup) (*trial.Pro
 		defer setup.Folders.Remove()
 	}
 	var outputs string
-	if line.Covers() || line.On("artifacts") {
+	if line.Covers() || line.On("artifacts") || t.Watch {
 		if outputs, err = s.Scratch.Folder(); err != nil {
 			return nil, err
 		}
@@ -113,7 +113,11 @@ func (s *Suite) Run(ctx context.Context, t trial.Trial, setup Setup) (*trial.Pro
 	if err != nil {
 		return nil, err
 	}
-	return s.Read(record, line, setup.Folders), nil
+	p := s.Read(record, line, setup.Folders)
+	if t.Watch {
+		p.Opened = readTestLog(filepath.Join(outputs, testLogName), s.Package.Dir)
+	}
+	return p, nil
 }
 
 // Read interprets a record of the package's tests, run with that line.
@@ -127,6 +131,9 @@ func (s *Suite) command(line goargs.Line, t trial.Trial, setup Setup, outputs st
 	args := slices.Concat(s.Launcher(), []string{s.Binary.Path}, line.BinaryArgs(), flags)
 	if s.Binary.mentions["-rapid.seed"] {
 		variables = append(variables, "RAPID_NOFAILFILE=true") // the first pass wrote one already
+	}
+	if t.Watch {
+		args = append(args, "-test.testlogfile="+filepath.Join(outputs, testLogName))
 	}
 	if line.On("artifacts") {
 		args = append(args, "-test.outputdir="+outputs)

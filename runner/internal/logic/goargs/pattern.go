@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/gotestq/gotestq/internal/testname"
 )
 
 // MaxPattern is the size of the longest pattern that we pass. Linux limits one
@@ -16,8 +18,12 @@ var MaxPattern = map[bool]int{false: 120_000, true: 14_000}[runtime.GOOS == "win
 const matchNothing = "^$"
 
 // Only returns the line narrowed to some top-level tests and benchmarks. What
-// the user's own patterns say about their subtests still holds.
+// the user's own patterns say about their subtests still holds, unless
+// there are subtests among the names.
 func (l Line) Only(names []string) Line {
+	if slices.ContainsFunc(names, func(name string) bool { return !testname.IsTop(name) }) {
+		return l.With("run", exactly(names))
+	}
 	benchmarks := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !IsBenchmark(name) })
 	tests := slices.DeleteFunc(slices.Clone(names), IsBenchmark)
 	switch bench := l.Value("bench"); {
@@ -27,6 +33,15 @@ func (l Line) Only(names []string) Line {
 		l = l.With("bench", "")
 	}
 	return l.With("run", narrow(l.Value("run"), tests))
+}
+
+// exactly returns a pattern for these tests and subtests, and no others.
+func exactly(names []string) string {
+	patterns := make([]string, len(names))
+	for i, name := range names {
+		patterns[i] = "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
+	}
+	return strings.Join(patterns, "|")
 }
 
 func narrow(pattern string, names []string) string {

@@ -14,7 +14,8 @@ import (
 // selection of tests.
 type Trial struct {
 	Kind result.Kind
-	// Only names the top-level tests to run. Nil means all.
+	// Only names the tests to run. Nil means all. A subtest among them takes the
+	// place of the user's own -run.
 	Only []string
 	// Omit names tests or subtests to leave out.
 	Omit []string
@@ -31,6 +32,8 @@ type Trial struct {
 	Env []string
 	// Brief halves the timeout, for a test that has used up a whole one already.
 	Brief bool
+	// Watch asks for Process.Opened.
+	Watch bool
 }
 
 // Process is what one run of a test binary showed.
@@ -54,7 +57,11 @@ type Process struct {
 	// Seeds were printed outside every test.
 	Seeds []string
 	// Wrote lists the files that the process left among the package's test data.
-	Wrote   []File
+	Wrote []File
+	// Opened has the absolute paths that the tests opened or asked about, if the
+	// trial asked. It lacks those of child processes, of TestMain's own code, and
+	// of a process that crashed.
+	Opened  []string
 	Started time.Time
 	Elapsed time.Duration
 }
