@@ -3,7 +3,7 @@ package result
 // Suspect is a flaky test that may have been fixed, with what is known of it.
 type Suspect struct {
 	TestID
-	// Dir is the folder in which go finds the package, or empty for go's own.
+	// Dir is the directory in which go finds the package, or empty for go's own.
 	Dir string
 	// Runs and Failures are its record.
 	Runs, Failures int

@@ -15,12 +15,12 @@ func (s *search) answer(factors []*factor) Answer {
 		f = s.noCause(factors)
 	}
 	notes := s.notes
-	if s.hunt.others > 0 && s.hunt.other.Outcome == result.OutcomeFail {
-		notes = append(notes, fmt.Sprintf("Runs that failed another way were not counted (%d), such as: %s", s.hunt.others, s.hunt.other.Headline))
+	if s.target.others > 0 && s.target.other.Outcome == result.OutcomeFail {
+		notes = append(notes, fmt.Sprintf("Runs that failed another way were not counted (%d), such as: %s", s.target.others, s.target.other.Headline))
 	}
 	return Answer{
 		Cause: f.cause, Culprits: f.culprits, Summary: f.summary,
-		Failing: f.failing, Count: s.record(f.failing).Count, Failure: s.hunt.first,
+		Failing: f.failing, Count: s.record(f.failing).Count, Failure: s.target.first,
 		Evidence: append(s.table(), f.proof...), Notes: notes, Stopped: s.stopped,
 	}
 }
@@ -48,7 +48,7 @@ func (s *search) noCause(factors []*factor) *finding {
 		f.summary = fmt.Sprintf("The failure did not show in %d runs.", total.Runs)
 	case total.Passes() == 0 && len(untried) == 0:
 		f.cause, f.failing = result.CauseAlways, s.base
-		f.summary = "It fails under every condition that was tried. It is broken, unless it needs something from your real home folder."
+		f.summary = "It fails under every condition that was tried. It is broken, unless it needs something from your real home directory."
 	default:
 		f.summary = fmt.Sprintf("It failed %d of %d runs, and nothing that was tried made a difference beyond chance.", total.Failures, total.Runs)
 	}

@@ -21,13 +21,13 @@ import (
 // difference, over all the conditions that it tries.
 const ErrorRate = 0.01
 
-// Lab runs the test. An experiment.Unavailable error rules out one kind of
+// Executor runs the test. An experiment.Unavailable error rules out one kind of
 // experiment, and any other ends the search.
-type Lab interface {
+type Executor interface {
 	Run(experiment.Setup) (experiment.Observation, error)
 	// Sites lists the lines that the test reaches and that can be delayed.
 	Sites() ([]string, error)
-	// Files lists the paths that the test makes in its home and temp folders
+	// Files lists the paths that the test makes in its home and temp directories
 	// in every run, and those of them that it leaves there.
 	Files() (made, left []string, err error)
 }
@@ -37,12 +37,12 @@ type Question struct {
 	// Known are the conditions of an earlier failure, as far as they are known.
 	// They are tried first. Every run has the same Race, but for its control.
 	Known experiment.Setup
-	// Symptoms are those to hunt. With none, the first failure sets them.
+	// Symptoms are those to look for. With none, the first failure sets them.
 	Symptoms []string
 	// CPU and Zone are the machine's own, which a Setup leaves unsaid.
 	CPU  int
 	Zone string
-	// Budget only divides the time between kinds of experiment. The Lab keeps it.
+	// Budget only divides the time between kinds of experiment. The Executor keeps it.
 	Budget time.Duration
 	// Seed decides every choice of the search.
 	Seed int64
@@ -57,7 +57,7 @@ type Answer struct {
 	// Count has no failures if none was seen.
 	Failing experiment.Setup
 	Count   stats.Count
-	// Failure is the first sighting of the hunted failure.
+	// Failure is the first run with the target failure.
 	Failure  experiment.Observation
 	Evidence []result.Experiment
 	Notes    []string
@@ -68,20 +68,20 @@ type Answer struct {
 // search is the state of one diagnosis. After an error in stopped, every run
 // comes back blank, so loops end without checking for it.
 type search struct {
-	Question
-	lab    Lab
-	random *rand.Rand
-	base   experiment.Setup
-	hunt   hunt
+	asked    Question
+	executor Executor
+	random   *rand.Rand
+	base     experiment.Setup
+	target   target
 
-	records  map[string]*record
-	log      []*record // in the order of first use
-	spent    time.Duration
-	stopped  error
-	duels    int
-	current  *factor
-	failures []experiment.Observation // of the test alone, with seeds not tried again yet
-	passSeed int64
+	records       map[string]*record
+	log           []*record // in the order of first use
+	spent         time.Duration
+	stopped       error
+	confirmations int
+	current       *factor
+	failures      []experiment.Observation // of the test alone, with seeds not tried again yet
+	passSeed      int64
 
 	lead  *finding // looks like the cause, and is not confirmed
 	found *finding
@@ -98,13 +98,13 @@ type finding struct {
 }
 
 // Find searches for the cause until it has one, runs out of things to try, or
-// the lab returns an error.
-func Find(lab Lab, q Question) Answer {
+// the executor returns an error.
+func Find(executor Executor, q Question) Answer {
 	s := &search{
-		Question: q, lab: lab,
+		asked: q, executor: executor,
 		random:  rand.New(rand.NewPCG(uint64(q.Seed), 0)),
 		base:    experiment.Setup{Race: q.Known.Race},
-		hunt:    hunt{symptoms: q.Symptoms},
+		target:  target{symptoms: q.Symptoms},
 		records: map[string]*record{},
 		current: &factor{},
 	}
@@ -120,12 +120,12 @@ func (s *search) start() bool {
 	if s.topUp(s.base, 2) {
 		return true
 	}
-	other := s.hunt.other
+	other := s.target.other
 	if s.stopped != nil || other.Outcome != result.OutcomeFail {
 		return false
 	}
 	s.notes = append(s.notes, "The recorded failure did not show, because the test now fails another way. This diagnosis is of that.")
-	s.hunt = hunt{symptoms: other.Symptoms}
+	s.target = target{symptoms: other.Symptoms}
 	return s.topUp(s.base, 2)
 }
 
@@ -169,7 +169,7 @@ func (s *search) affordable(open []*factor) []*factor {
 	}
 	var chosen []*factor
 	for _, f := range open {
-		if f.spent == least || f.spent <= s.spent/3+s.Budget/10 {
+		if f.spent == least || f.spent <= s.spent/3+s.asked.Budget/10 {
 			chosen = append(chosen, f)
 		}
 	}
@@ -188,7 +188,7 @@ func (s *search) turnsWanted() int {
 	return 300
 }
 
-// check notes an error of the lab's, and reports whether there was none.
+// check notes an error of the executor's, and reports whether there was none.
 func (s *search) check(err error) bool {
 	why, unavailable := errors.AsType[experiment.Unavailable](err)
 	switch {

@@ -112,18 +112,18 @@ func TestAlways(t *testing.T) {
 	}
 }
 
-func TestOnlyTheHuntedSymptomCounts(t *testing.T) {
+func TestOnlyTheTargetSymptomCounts(t *testing.T) {
 	s := newSimulation(1, 10)
 	s.fails = func(w world) string {
 		switch {
 		case w.after("Test2"):
 			return "other"
 		case w.CPU == 16:
-			return "hunted"
+			return "target"
 		}
 		return ""
 	}
-	if a := s.find(Question{Symptoms: []string{"hunted"}}); a.Cause != result.CauseCPU || !strings.Contains(strings.Join(a.Notes, ""), "other") {
+	if a := s.find(Question{Symptoms: []string{"target"}}); a.Cause != result.CauseCPU || !strings.Contains(strings.Join(a.Notes, ""), "other") {
 		t.Errorf("got %s, with the notes %q", a.Cause, a.Notes)
 	}
 }
@@ -134,7 +134,7 @@ func TestAnotherFailureIsNoCure(t *testing.T) {
 		if w.after("Test2") {
 			return "other"
 		}
-		return "hunted"
+		return "target"
 	}
 	if a := s.find(Question{}); a.Cause != result.CauseAlways {
 		t.Errorf("got %s %q", a.Cause, a.Culprits)

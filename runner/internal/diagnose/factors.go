@@ -46,12 +46,12 @@ func (s *search) with(change func(*experiment.Setup)) experiment.Setup {
 // repeated is the test run more than once. Two runs have two chances to fail,
 // so the control for those that share something is two that share nothing.
 func (s *search) repeated(sharing experiment.Sharing) experiment.Setup {
-	return s.with(func(e *experiment.Setup) { e.Times, e.Sharing = max(2, s.Known.Times), sharing })
+	return s.with(func(e *experiment.Setup) { e.Times, e.Sharing = max(2, s.asked.Known.Times), sharing })
 }
 
 func (s *search) trySecondRun(int) {
 	apart := s.repeated(experiment.Nothing)
-	if s.screen(s.repeated(experiment.Folders), apart) == more && s.settleLeftFiles() {
+	if s.screen(s.repeated(experiment.Dirs), apart) == more && s.settleLeftFiles() {
 		return
 	}
 	// One process has one home too, so files come first.
@@ -66,35 +66,35 @@ func (s *search) trySecondRun(int) {
 // preferLeftFiles replaces the answer if files from an earlier run explain it too.
 func (s *search) preferLeftFiles() {
 	const runs = 25 // enough to see a rate of 20% all but surely
-	again := s.repeated(experiment.Folders)
-	if _, left, err := s.lab.Files(); s.check(err) && len(left) > 0 && s.topUp(again, runs) && s.record(again).Failures > 0 {
+	again := s.repeated(experiment.Dirs)
+	if _, left, err := s.executor.Files(); s.check(err) && len(left) > 0 && s.topUp(again, runs) && s.record(again).Failures > 0 {
 		s.settleLeftFiles()
 	}
 }
 
 func (s *search) settleLeftFiles() bool {
-	_, left, err := s.lab.Files()
+	_, left, err := s.executor.Files()
 	f := &finding{
 		cause: result.CauseLeftover, culprits: left,
-		failing: s.repeated(experiment.Folders), control: s.repeated(experiment.Nothing),
-		summary: "It fails when it runs again in the same home and temp folder, where its first run leaves " + list(left) + ".",
+		failing: s.repeated(experiment.Dirs), control: s.repeated(experiment.Nothing),
+		summary: "It fails when it runs again in the same home and temp directory, where its first run leaves " + list(left) + ".",
 	}
 	return s.check(err) && len(left) > 0 && s.settle(f)
 }
 
 func (s *search) tryCopies(int) {
 	const copies = 4
-	shared := s.with(func(e *experiment.Setup) { e.Copies, e.Sharing = copies, experiment.Folders })
+	shared := s.with(func(e *experiment.Setup) { e.Copies, e.Sharing = copies, experiment.Dirs })
 	apart := s.with(func(e *experiment.Setup) { e.Copies = copies })
 	if s.screen(shared, s.base) != more {
 		return
 	}
 	f := &finding{
 		cause: result.CauseConcurrent, failing: shared, control: apart,
-		summary: "It fails when copies of it run at once and share a home and temp folder.",
+		summary: "It fails when copies of it run at once and share a home and temp directory.",
 	}
 	if s.settle(f) {
-		if made, _, err := s.lab.Files(); s.check(err) && len(made) > 0 {
+		if made, _, err := s.executor.Files(); s.check(err) && len(made) > 0 {
 			f.culprits, f.summary = made, f.summary+" Each of them writes "+list(made)+"."
 		}
 		s.preferLeftFiles() // a copy also trips over what an earlier one left
@@ -104,17 +104,17 @@ func (s *search) tryCopies(int) {
 	if s.screen(apart, s.base) == more {
 		s.settle(&finding{
 			cause: result.CauseConcurrent, failing: apart, control: s.with(func(e *experiment.Setup) { e.Load = true }),
-			summary: "It fails when copies of it run at once, even in separate folders. They share something else, such as a port or a fixed path.",
+			summary: "It fails when copies of it run at once, even in separate directories. They share something else, such as a port or a fixed path.",
 		})
 	}
 }
 
 func (s *search) tryCPUs(int) {
-	for _, n := range []int{s.Known.CPU, 1, 2, 3, 4, 8, 16, 32, 64, 128} {
-		if n == 0 || n == s.CPU {
+	for _, n := range []int{s.asked.Known.CPU, 1, 2, 3, 4, 8, 16, 32, 64, 128} {
+		if n == 0 || n == s.asked.CPU {
 			continue
 		}
-		own, other := s.with(func(e *experiment.Setup) { e.CPU = s.CPU }), s.with(func(e *experiment.Setup) { e.CPU = n })
+		own, other := s.with(func(e *experiment.Setup) { e.CPU = s.asked.CPU }), s.with(func(e *experiment.Setup) { e.CPU = n })
 		if s.compare(result.CauseCPU, own, other, func(e experiment.Setup) string { return "GOMAXPROCS=" + strconv.Itoa(e.CPU) }) {
 			return
 		}
@@ -129,7 +129,7 @@ var zones = []string{"UTC", "America/New_York", "Asia/Kolkata", "Australia/Sydne
 func (s *search) tryZones(int) {
 	for _, zone := range zones {
 		other := s.with(func(e *experiment.Setup) { e.Zone = zone })
-		if zone != s.Zone && s.compare(result.CauseTimezone, s.with(func(e *experiment.Setup) { e.Zone = s.Zone }), other,
+		if zone != s.asked.Zone && s.compare(result.CauseTimezone, s.with(func(e *experiment.Setup) { e.Zone = s.asked.Zone }), other,
 			func(e experiment.Setup) string { return "TZ=" + cmp.Or(e.Zone, "Local") }) {
 			return
 		}
@@ -180,8 +180,8 @@ func (s *search) trySeeds(turn int) {
 	s.run(s.base)
 	suspects := s.failures
 	s.failures = nil
-	if turn == 0 && (s.Known.Seed != 0 || len(s.Known.Seeds) > 0) {
-		suspects = append([]experiment.Observation{{Seed: s.Known.Seed, Seeds: s.Known.Seeds}}, suspects...)
+	if turn == 0 && (s.asked.Known.Seed != 0 || len(s.asked.Known.Seeds) > 0) {
+		suspects = append([]experiment.Observation{{Seed: s.asked.Known.Seed, Seeds: s.asked.Known.Seeds}}, suspects...)
 	}
 	control := s.with(func(e *experiment.Setup) { e.Seed = s.passSeed })
 	for _, o := range suspects {
@@ -203,15 +203,15 @@ func (s *search) trySeeds(turn int) {
 // -race is not enough, since that also slows a test down.
 func (s *search) tryRace(int) {
 	raced, plain := experiment.Setup{Race: true}, experiment.Setup{}
-	if s.run(raced); s.hunt.race == nil || s.record(raced).Failures == 0 { // the other half may be a parallel test's
+	if s.run(raced); s.target.race == nil || s.record(raced).Failures == 0 { // the other half may be a parallel test's
 		raced.Everyone, plain.Everyone = true, true
 		s.run(raced)
 	}
-	if s.hunt.race == nil || s.record(raced).refuted > 2 {
+	if s.target.race == nil || s.record(raced).refuted > 2 {
 		return
 	}
 	f := &finding{
-		cause: result.CauseRace, culprits: s.hunt.race.Races, failing: raced, control: plain,
+		cause: result.CauseRace, culprits: s.target.race.Races, failing: raced, control: plain,
 		summary: "The race detector finds a data race.",
 	}
 	if len(f.culprits) > 0 {

@@ -1,8 +1,6 @@
 package diagnose
 
 import (
-	"slices"
-
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
 	"github.com/gotestq/gotestq/runner/internal/logic/stats"
 	"github.com/gotestq/gotestq/runner/result"
@@ -20,8 +18,8 @@ type record struct {
 	refuted int
 }
 
-// hunt tells the failure under study from others.
-type hunt struct {
+// target tells the failure under study from others.
+type target struct {
 	symptoms []string
 	first    experiment.Observation
 	race     *experiment.Observation // the first with a race report
@@ -29,37 +27,37 @@ type hunt struct {
 	others   int                     // failures with other symptoms
 }
 
-// counts reports whether a run says anything about the hunted failure. Another
+// counts reports whether a run says anything about the target failure. Another
 // failure may have hidden it, so that is no more a pass than a skip is.
-func (h *hunt) counts(o experiment.Observation) bool {
+func (t *target) counts(o experiment.Observation) bool {
 	if o.Outcome == result.OutcomePass {
 		return true
 	}
-	if o.Outcome != result.OutcomeFail || !h.matches(o) {
-		h.other = o
+	if o.Outcome != result.OutcomeFail || !t.matches(o) {
+		t.other = o
 		if o.Outcome == result.OutcomeFail {
-			h.others++
+			t.others++
 		}
 		return false
 	}
-	if h.first.Outcome == "" {
-		h.first = o
+	if t.first.Outcome == "" {
+		t.first = o
 	}
-	if o.Raced && h.race == nil {
-		h.race = &o
+	if o.Raced && t.race == nil {
+		t.race = &o
 	}
-	if len(h.symptoms) == 0 {
-		h.symptoms = o.Symptoms
+	if len(t.symptoms) == 0 {
+		t.symptoms = o.Symptoms
 	}
 	return true
 }
 
-func (h *hunt) matches(o experiment.Observation) bool {
+func (t *target) matches(o experiment.Observation) bool {
 	// A message may quote random input, so its line also identifies a failure.
-	sameLine := o.At.Line != 0 && o.At == h.first.At
+	sameLine := o.At.Line != 0 && o.At == t.first.At
 	// A race report is what the detector makes of any symptom.
-	return len(h.symptoms) == 0 || sameLine || o.Raced ||
-		slices.ContainsFunc(o.Symptoms, func(symptom string) bool { return slices.Contains(h.symptoms, symptom) })
+	return len(t.symptoms) == 0 || sameLine || o.Raced ||
+		o.Shows(t.symptoms)
 }
 
 func (s *search) record(setup experiment.Setup) *record {
@@ -84,9 +82,9 @@ func (s *search) run(setup experiment.Setup) (failed, counted bool) {
 	if s.stopped != nil || s.current.closed {
 		return false, false
 	}
-	o, err := s.lab.Run(setup)
+	o, err := s.executor.Run(setup)
 	s.spent += o.Elapsed
-	if !s.check(err) || !s.hunt.counts(o) {
+	if !s.check(err) || !s.target.counts(o) {
 		return false, false
 	}
 	failed = o.Outcome == result.OutcomeFail
@@ -99,8 +97,8 @@ func (s *search) run(setup experiment.Setup) (failed, counted bool) {
 	return failed, true
 }
 
-// insist runs a setup until a run counts, or until none seems likely to.
-func (s *search) insist(setup experiment.Setup) (failed, counted bool) {
+// runCounted runs a setup until a run counts, or until none seems likely to.
+func (s *search) runCounted(setup experiment.Setup) (failed, counted bool) {
 	for range 12 {
 		if failed, counted = s.run(setup); counted {
 			break
@@ -112,7 +110,7 @@ func (s *search) insist(setup experiment.Setup) (failed, counted bool) {
 // topUp runs a setup until it has so many runs, and reports whether it has.
 func (s *search) topUp(setup experiment.Setup, runs int) bool {
 	for s.record(setup).Runs < runs {
-		if _, counted := s.insist(setup); !counted {
+		if _, counted := s.runCounted(setup); !counted {
 			return false
 		}
 	}
@@ -167,13 +165,13 @@ func (s *search) confirm(f *finding) bool {
 		minPerArm = 3
 	)
 	s.lead = f
-	s.duels++
-	needed := 1 / stats.Share(ErrorRate, s.duels)
+	s.confirmations++
+	needed := 1 / stats.Share(ErrorRate, s.confirmations)
 	setups := [2]experiment.Setup{f.failing, f.control}
 	var arms [2]stats.Count
 	for range maxRuns {
 		arm := s.random.IntN(2)
-		failed, counted := s.insist(setups[arm])
+		failed, counted := s.runCounted(setups[arm])
 		if !counted {
 			break
 		}

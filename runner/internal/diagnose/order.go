@@ -13,17 +13,17 @@ import (
 // failed, in that of the source, and in new ones.
 func (s *search) tryOrders(turn int) {
 	shuffles := []int64{0, s.newShuffle(), s.newShuffle(), s.newShuffle()}
-	if s.Known.Shuffle != 0 {
-		shuffles = slices.Insert(shuffles, 0, s.Known.Shuffle)
+	if s.asked.Known.Shuffle != 0 {
+		shuffles = slices.Insert(shuffles, 0, s.asked.Known.Shuffle)
 	}
 	began := s.spent
 	for _, shuffle := range shuffles {
 		all := s.with(func(e *experiment.Setup) { e.Everyone, e.Shuffle = true, shuffle })
 		way := s.screen(all, s.base)
-		if way != alike && s.blame(all, way) {
+		if way != alike && s.findNeighbours(all, way) {
 			return
 		}
-		if turn == 0 && s.spent-began > s.Budget/10 {
+		if turn == 0 && s.spent-began > s.asked.Budget/10 {
 			return // a slow package: let the cheap experiments have their first turn
 		}
 	}
@@ -31,9 +31,9 @@ func (s *search) tryOrders(turn int) {
 
 func (s *search) newShuffle() int64 { return 1 + s.random.Int64N(999_999) }
 
-// blame finds the neighbours that make the difference between all and the test
+// findNeighbours finds the neighbours that make the difference between all and the test
 // alone, and reports whether it has confirmed them.
-func (s *search) blame(all experiment.Setup, way direction) bool {
+func (s *search) findNeighbours(all experiment.Setup, way direction) bool {
 	n := &narrowing{search: s, all: all, way: way}
 	suspects := s.record(all).last.Before
 	if len(suspects) == 0 {
@@ -58,21 +58,21 @@ func (s *search) blame(all experiment.Setup, way direction) bool {
 // narrowing is the search for the fewest neighbours that act as all do. They
 // keep their order, since package testing shuffles before it selects.
 type narrowing struct {
-	*search
-	all experiment.Setup
-	way direction
+	search *search
+	all    experiment.Setup
+	way    direction
 }
 
 func (n *narrowing) among(tests []string) experiment.Setup {
 	if len(tests) == 0 {
-		return n.base
+		return n.search.base
 	}
-	return n.with(func(e *experiment.Setup) { e.Among, e.Shuffle = tests, n.all.Shuffle })
+	return n.search.with(func(e *experiment.Setup) { e.Among, e.Shuffle = tests, n.all.Shuffle })
 }
 
 func (n *narrowing) noisy() bool {
 	mixed := func(r *record) bool { return r.Failures > 0 && r.Passes() > 0 }
-	return mixed(n.record(n.all)) || mixed(n.record(n.base)) || n.record(n.all).refuted > 0
+	return mixed(n.search.record(n.all)) || mixed(n.search.record(n.search.base)) || n.search.record(n.all).refuted > 0
 }
 
 // narrow returns a set of suspects of which none can be spared.
@@ -83,7 +83,7 @@ func (n *narrowing) noisy() bool {
 // last polluter, so every tail that holds that polluter acts.
 func (n *narrowing) narrow(suspects []string) []string {
 	var kept []string
-	for len(suspects) > 0 && n.stopped == nil {
+	for len(suspects) > 0 && n.search.stopped == nil {
 		acting, idle := 0, len(suspects) // tails, by where they start
 		for idle-acting > 1 {
 			if middle := (acting + idle) / 2; n.acts(slices.Concat(kept, suspects[middle:])) {
@@ -92,7 +92,7 @@ func (n *narrowing) narrow(suspects []string) []string {
 				idle = middle
 			}
 		}
-		n.lead = n.finding(slices.Concat(kept, suspects[acting:]))
+		n.search.lead = n.finding(slices.Concat(kept, suspects[acting:]))
 		kept, suspects = append(kept, suspects[acting]), suspects[acting+1:]
 		if n.acts(slices.Clone(kept)) {
 			break
@@ -119,18 +119,18 @@ func (n *narrowing) acts(tests []string) bool {
 	var count stats.Count
 	odds := 1.0
 	for count.Runs < maxRuns && odds < sure && odds > 1/sure {
-		failed, counted := n.insist(setup)
+		failed, counted := n.search.runCounted(setup)
 		if !counted {
 			return false
 		}
 		count.Add(failed)
-		odds = count.Favours(n.reference(), n.record(n.base).Count)
+		odds = count.Favours(n.reference(), n.search.record(n.search.base).Count)
 	}
 	return odds > 1
 }
 
 // reference is the record of the runs that had every suspect.
-func (n *narrowing) reference() stats.Count { return n.record(n.all).Count }
+func (n *narrowing) reference() stats.Count { return n.search.record(n.all).Count }
 
 // confirmEach confirms that every culprit matters, against the set without it.
 func (n *narrowing) confirmEach(f *finding) bool {
@@ -140,33 +140,33 @@ func (n *narrowing) confirmEach(f *finding) bool {
 		if n.way == less {
 			f.failing, f.control = rest, whole
 		}
-		if !n.confirm(f) {
+		if !n.search.confirm(f) {
 			return false
 		}
 	}
 	if n.way == less {
-		f.failing = n.base
+		f.failing = n.search.base
 	}
 	return true
 }
 
 func (n *narrowing) finding(tests []string) *finding {
 	all := n.all
-	if len(tests) < len(n.record(all).last.Before) {
+	if len(tests) < len(n.search.record(all).last.Before) {
 		all = n.among(tests)
 	}
 	when := "after"
-	if n.record(n.all).last.Parallel {
+	if n.search.record(n.all).last.Parallel {
 		when = "after or beside"
 	}
 	if n.way == less {
 		return &finding{
-			cause: result.CauseNeeds, culprits: tests, failing: n.base, control: all,
+			cause: result.CauseNeeds, culprits: tests, failing: n.search.base, control: all,
 			summary: fmt.Sprintf("It fails unless it runs %s %s.", when, list(tests)),
 		}
 	}
 	return &finding{
-		cause: result.CauseOrder, culprits: tests, failing: all, control: n.base,
+		cause: result.CauseOrder, culprits: tests, failing: all, control: n.search.base,
 		summary: fmt.Sprintf("It fails when it runs %s %s.", when, list(tests)),
 	}
 }

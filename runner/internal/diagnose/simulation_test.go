@@ -26,7 +26,7 @@ type world struct {
 
 func (w world) after(test string) bool { return slices.Contains(w.before, test) }
 
-// simulation is a Lab with no processes.
+// simulation is a Executor with no processes.
 type simulation struct {
 	random *rand.Rand
 	tests  []string
@@ -135,7 +135,7 @@ var causes = []planted{
 		s.left = []string{"~/f"}
 		s.at(rate, func(w world) bool { return w.repeat > 0 })
 	}},
-	{"shared path", result.CauseConcurrent, [][]string{{"~/f"}}, when(func(w world) bool { return w.Copies > 1 && w.Sharing == experiment.Folders })},
+	{"shared path", result.CauseConcurrent, [][]string{{"~/f"}}, when(func(w world) bool { return w.Copies > 1 && w.Sharing == experiment.Dirs })},
 	{"shared port", result.CauseConcurrent, [][]string{nil}, when(func(w world) bool { return w.Copies > 1 })},
 	{"many cores", result.CauseCPU, [][]string{{"GOMAXPROCS=64"}, {"GOMAXPROCS=128"}}, when(func(w world) bool { return w.CPU >= 48 })},
 	{"few cores", result.CauseCPU, [][]string{{"GOMAXPROCS=1"}, {"GOMAXPROCS=2"}}, when(func(w world) bool { return w.CPU <= 2 })},

@@ -107,10 +107,10 @@ func (p Past) diagnosed(d *result.Diagnosis, runs int) []Arm {
 	case result.CauseLeftover:
 		s.Times, s.Sharing = 2, experiment.Process
 		if culprit != "" {
-			s.Sharing = experiment.Folders
+			s.Sharing = experiment.Dirs
 		}
 	case result.CauseConcurrent:
-		s.Copies, s.Sharing = 4, experiment.Folders
+		s.Copies, s.Sharing = 4, experiment.Dirs
 	case result.CauseCPU:
 		s.CPU, _ = strconv.Atoi(captured(cpuCulprit, culprit))
 	case result.CauseTimezone:

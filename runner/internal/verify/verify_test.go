@@ -22,16 +22,16 @@ func TestNoRecordMakesAFewRunsEnough(t *testing.T) {
 
 func TestPlanBringsAboutTheDiagnosedCause(t *testing.T) {
 	for want, d := range map[string]result.Diagnosis{
-		"59 with TestA, shuffled":                            {Cause: result.CauseOrder, Culprits: []string{"TestA"}},
-		"59 twice in one process":                            {Cause: result.CauseLeftover},
-		"59 twice in one home and temp folder":               {Cause: result.CauseLeftover, Culprits: []string{"~/f"}},
-		"59 as 4 copies at once in one home and temp folder": {Cause: result.CauseConcurrent},
-		"59 alone, GOMAXPROCS=64":                            {Cause: result.CauseCPU, Culprits: []string{"GOMAXPROCS=64"}},
-		"59 alone, TZ=Asia/Kolkata":                          {Cause: result.CauseTimezone, Culprits: []string{"TZ=Asia/Kolkata"}},
-		"59 alone":                                           {Cause: result.CauseTimezone, Culprits: []string{"TZ=../../etc/x"}},
-		"59 alone, -race":                                    {Cause: result.CauseRace},
-		"59 alone, under load":                               {Cause: result.CauseTiming},
-		"4 with one line late":                               {Cause: result.CauseTiming, Culprits: []string{"a.go:3"}},
+		"59 with TestA, shuffled":                               {Cause: result.CauseOrder, Culprits: []string{"TestA"}},
+		"59 twice in one process":                               {Cause: result.CauseLeftover},
+		"59 twice in one home and temp directory":               {Cause: result.CauseLeftover, Culprits: []string{"~/f"}},
+		"59 as 4 copies at once in one home and temp directory": {Cause: result.CauseConcurrent},
+		"59 alone, GOMAXPROCS=64":                               {Cause: result.CauseCPU, Culprits: []string{"GOMAXPROCS=64"}},
+		"59 alone, TZ=Asia/Kolkata":                             {Cause: result.CauseTimezone, Culprits: []string{"TZ=Asia/Kolkata"}},
+		"59 alone":                                              {Cause: result.CauseTimezone, Culprits: []string{"TZ=../../etc/x"}},
+		"59 alone, -race":                                       {Cause: result.CauseRace},
+		"59 alone, under load":                                  {Cause: result.CauseTiming},
+		"4 with one line late":                                  {Cause: result.CauseTiming, Culprits: []string{"a.go:3"}},
 		"3 alone, seed 7, MY_SEED=4": {
 			Cause: result.CauseSeed, Conditions: result.Conditions{Seed: 7, Seeds: []string{"MY_SEED=4", "LD_PRELOAD=x", "-test.run=none"}},
 		},
@@ -51,8 +51,8 @@ func TestTheMainArmIsAsItFailed(t *testing.T) {
 	}
 }
 
-// play runs a ledger to its end, and returns the number of processes.
-func play(l Ledger, outcome func(test string, process int) result.Outcome) (processes int) {
+// play runs a set of scores to its end, and returns the number of processes.
+func play(l Scores, outcome func(test string, process int) result.Outcome) (processes int) {
 	for arm, cases := l.Next(); len(cases) > 0; arm, cases = l.Next() {
 		processes++
 		for _, c := range cases {
@@ -63,7 +63,7 @@ func play(l Ledger, outcome func(test string, process int) result.Outcome) (proc
 }
 
 func TestNeighboursShareProcesses(t *testing.T) {
-	l := Ledger{NewCase("TestA", Plan(Past{Test: "TestA"}, 59)), NewCase("TestB", Plan(Past{Test: "TestB"}, 59))}
+	l := Scores{NewCase("TestA", Plan(Past{Test: "TestA"}, 59)), NewCase("TestB", Plan(Past{Test: "TestB"}, 59))}
 	processes := play(l, func(string, int) result.Outcome { return result.OutcomePass })
 	if want := 59 + 3*sideRuns; processes != want || l[0].Open() || l[1].Open() || l[1].Clean[0] != 59 {
 		t.Errorf("%d processes, want %d; the scores are %v and %v", processes, want, l[0].Clean, l[1].Clean)
@@ -73,15 +73,15 @@ func TestNeighboursShareProcesses(t *testing.T) {
 func TestAnythingButAPassEndsACase(t *testing.T) {
 	for _, outcome := range []result.Outcome{result.OutcomeFail, result.OutcomeSkip, result.OutcomeNone} {
 		// TestA has all its runs long before TestB stops bringing it along.
-		l := Ledger{NewCase("TestA", Plan(Past{Test: "TestA"}, 2)), NewCase("TestB", Plan(Past{Test: "TestB"}, 200))}
+		l := Scores{NewCase("TestA", Plan(Past{Test: "TestA"}, 2)), NewCase("TestB", Plan(Past{Test: "TestB"}, 200))}
 		play(l, func(test string, process int) result.Outcome {
 			if test == "TestA" && process > 200 {
 				return outcome
 			}
 			return result.OutcomePass
 		})
-		if l[0].Setback == nil || l[1].Setback != nil {
-			t.Errorf("%s: the setbacks are %v and %v", outcome, l[0].Setback, l[1].Setback)
+		if l[0].NonPass == nil || l[1].NonPass != nil {
+			t.Errorf("%s: the non-passes are %v and %v", outcome, l[0].NonPass, l[1].NonPass)
 		}
 	}
 }

@@ -1,5 +1,7 @@
 // Package experiment holds the words for running one test under chosen
-// conditions: a Setup goes in and an Observation comes out.
+// conditions. A Setup goes in, such as "twice in one process, with -race", and an
+// Observation comes out. Setups are plain values, so two arms of a comparison can
+// be made to differ in exactly one field, and a simulation can stand in for go.
 package experiment
 
 import (
@@ -14,7 +16,7 @@ import (
 )
 
 // Setup is the conditions of one run. The zero value is the test alone, once,
-// in fresh folders, with a seed of its own.
+// in fresh directories, with a seed of its own.
 type Setup struct {
 	// Among are the other tests that run in the same process, and Everyone
 	// stands for all of them.
@@ -52,7 +54,7 @@ type Sharing int
 // The kinds of sharing.
 const (
 	Nothing Sharing = iota
-	Folders         // home and temp
+	Dirs            // home and temp
 	Process
 )
 
@@ -71,7 +73,7 @@ func (s Setup) Key() string { return fmt.Sprintf("%v", s) }
 
 // String describes the setup in a few words.
 func (s Setup) String() string {
-	parts := []string{s.company()}
+	parts := []string{s.neighbours()}
 	add := func(applies bool, format string, args ...any) {
 		if applies {
 			parts = append(parts, fmt.Sprintf(format, args...))
@@ -88,8 +90,8 @@ func (s Setup) String() string {
 	return strings.Join(parts, ", ")
 }
 
-func (s Setup) company() string {
-	shared := [...]string{Nothing: "in separate folders", Folders: "in one home and temp folder", Process: "in one process"}[s.Sharing]
+func (s Setup) neighbours() string {
+	shared := [...]string{Nothing: "in separate directories", Dirs: "in one home and temp directory", Process: "in one process"}[s.Sharing]
 	switch {
 	case s.Copies > 1:
 		return fmt.Sprintf("as %d copies at once %s", s.Copies, shared)
@@ -129,14 +131,21 @@ type Observation struct {
 	Parallel bool
 	// Absent is true for a subtest that its parent did not start.
 	Absent bool
-	// Hollow is true for a pass in which every subtest skipped. Headline says why.
-	Hollow bool
+	// AllSubtestsSkipped is true for a pass in which every subtest skipped. Headline says why.
+	AllSubtestsSkipped bool
 	// Crasher is another test that ended the process before this one had a result.
 	Crasher string
 	// Timeout is the limit that a hanging test ran into.
 	Timeout time.Duration
 	// Elapsed is what the run cost, apart from building.
 	Elapsed time.Duration
+}
+
+// Shows reports whether the run failed with one of the listed symptoms.
+func (o Observation) Shows(listed []string) bool {
+	return o.Outcome == result.OutcomeFail && slices.ContainsFunc(o.Symptoms, func(seen string) bool {
+		return slices.ContainsFunc(listed, func(symptom string) bool { return result.SymptomMatches(symptom, seen) })
+	})
 }
 
 // Unavailable is the error for a setup that cannot be had here, such as -race
@@ -158,7 +167,7 @@ func SplitSite(site string) (file string, line int) {
 var harmlessSeed = regexp.MustCompile(`^(?:[A-Z][A-Z0-9_]*_SEED|-rapid\.seed|-ginkgo\.seed)=-?\d+$`)
 
 // HarmlessSeeds keeps those of the stored seeds that are nothing else. They come
-// from a cache folder, and become a process's variables and flags.
+// from a cache directory, and become a process's variables and flags.
 func HarmlessSeeds(seeds []string) []string {
 	return slices.DeleteFunc(slices.Clone(seeds), func(seed string) bool { return !harmlessSeed.MatchString(seed) })
 }

@@ -1,4 +1,8 @@
-// Package stats draws conclusions from counts of runs and failures.
+// Package stats draws conclusions from counts of runs and failures. Three
+// failures in ten runs against one in ten may well be chance, and looking again
+// after every run finds a difference in the end where there is none. So the
+// comparisons here keep their error rate however often they are consulted, which
+// lets an experiment stop as soon as it is clear.
 package stats
 
 import "math"

@@ -24,9 +24,9 @@ type manifest struct {
 	Replace map[string]string
 }
 
-// New starts a Set whose files go to a new folder under scratch. go takes one
+// New starts a Set whose files go to a new directory under scratch. go takes one
 // -overlay only, so the Set begins with the user's own, if userFile names one.
-// Relative paths count from workDir, the folder that go runs in.
+// Relative paths count from workDir, the directory that go runs in.
 func New(scratch, userFile, workDir string) (*Set, error) {
 	set := &Set{replace: map[string]string{}}
 	if userFile != "" {

@@ -13,7 +13,7 @@ import (
 )
 
 // randVariable carries the seed to a binary that was built with PinRand. The
-// files in the folder inject read it.
+// files in the directory inject read it.
 const randVariable = "GOTESTQ_RAND_SEED"
 
 var (

@@ -1,13 +1,15 @@
-package lab
+package investigate
 
 import (
 	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
 	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
@@ -25,49 +27,52 @@ type built struct {
 	err    error
 }
 
-// Build makes the binary for a setup, if there is none yet. If the package does
+// build makes the binary for a setup, if there is none yet. If the package does
 // not build, the error is a *gotool.Refusal with the compiler's words.
-func (l *Lab) Build(ctx context.Context, setup experiment.Setup) error {
-	return l.binary(ctx, setup).err
+func (e *executor) build(ctx context.Context, setup experiment.Setup) error {
+	return e.binary(ctx, setup).err
 }
 
-func (l *Lab) binary(ctx context.Context, setup experiment.Setup) built {
+func (e *executor) binary(ctx context.Context, setup experiment.Setup) built {
 	key := build{setup.Race, setup.PinRand, setup.Delay.Pause > 0}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	b, done := l.builds[key]
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	b, done := e.builds[key]
 	if done {
 		return b
 	}
-	s := l.suiteFor(setup, 0)
-	if b.sites, b.err = l.layOver(ctx, s, key); b.err == nil {
+	s := e.suiteFor(setup, 0)
+	if b.sites, b.err = e.layOver(ctx, s, key); b.err == nil {
 		b.binary, b.err = s.Link(ctx, s.Package.ImportPath)
 	}
+	if e.suite.Binary == nil { // all builds take the same seeds, so the first answers for them
+		e.suite.Binary = b.binary
+	}
 	if ctx.Err() == nil {
-		l.builds[key] = b
+		e.builds[key] = b
 	}
 	return b
 }
 
 // layOver changes s so that it builds with the overlay that key asks for.
-func (l *Lab) layOver(ctx context.Context, s *suite.Suite, key build) (sites []string, err error) {
+func (e *executor) layOver(ctx context.Context, s *suite.Suite, key build) (sites []string, err error) {
 	if !key.pinRand && !key.pauses {
 		return nil, nil
 	}
-	folder, err := s.Scratch.Folder()
+	dir, err := s.Scratch.Folder()
 	if err != nil {
 		return nil, err
 	}
-	set, err := overlay.New(folder, s.Line.Value("overlay"), s.Go.Dir)
+	set, err := overlay.New(dir, s.Line.Value("overlay"), s.Go.Dir)
 	if err != nil {
 		return nil, err
 	}
 	if key.pauses {
-		sources, err := l.sources(ctx, s)
+		sources, err := e.sources(ctx, s)
 		if err != nil {
 			return nil, err
 		}
-		if sites, err = set.AddPauses(sources, l.AlsoPause); err != nil {
+		if sites, err = set.AddPauses(sources, e.alsoPause); err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +88,7 @@ func (l *Lab) layOver(ctx context.Context, s *suite.Suite, key build) (sites []s
 
 // sources lists the package's files, and those of the packages in the user's
 // own modules that its tests import.
-func (l *Lab) sources(ctx context.Context, s *suite.Suite) ([]overlay.Source, error) {
+func (e *executor) sources(ctx context.Context, s *suite.Suite) ([]overlay.Source, error) {
 	args := slices.Concat([]string{"list", "-e", "-deps", "-test", "-json=Dir,GoFiles,Module"}, s.Line.Pick(goargs.Listing), s.Target())
 	out, err := s.Go.Output(ctx, args...)
 	if err != nil {
@@ -94,7 +99,7 @@ func (l *Lab) sources(ctx context.Context, s *suite.Suite) ([]overlay.Source, er
 	add := func(dir string, names []string) {
 		for _, name := range names {
 			path := filepath.Join(dir, name)
-			sources = append(sources, overlay.Source{Path: path, Name: l.FileName(path)})
+			sources = append(sources, overlay.Source{Path: path, Name: e.fileName(path)})
 		}
 	}
 	add(s.Package.Dir, slices.Concat(s.Package.TestFiles(), s.Package.GoFiles))
@@ -111,17 +116,12 @@ func (l *Lab) sources(ctx context.Context, s *suite.Suite) ([]overlay.Source, er
 	return sources, nil
 }
 
-// FileName names a file as a result.Position does.
-func (l *Lab) FileName(path string) string {
-	if rel, err := filepath.Rel(l.Root, path); err == nil && filepath.IsLocal(rel) {
+// fileName names a file as a result.Position does.
+func (e *executor) fileName(path string) string {
+	if rel, err := filepath.Rel(e.suite.Root, path); err == nil && filepath.IsLocal(rel) {
 		path = rel
 	}
 	return filepath.ToSlash(path)
-}
-
-// CanPause reports whether the binary for a setup has a pause at its site.
-func (l *Lab) CanPause(ctx context.Context, setup experiment.Setup) bool {
-	return slices.Contains(l.binary(ctx, setup).sites, setup.Delay.Site)
 }
 
 // withoutCover turns coverage off, also where GOFLAGS turns it on. The cover
@@ -135,9 +135,9 @@ func withoutCover(line goargs.Line) goargs.Line {
 	return line.With("cover", "false")
 }
 
-// Unavailable turns go's refusal of a special build into the reason why what
+// unavailable turns go's refusal of a special build into the reason why what
 // needs that build cannot be tried. Other errors stay as they are.
-func Unavailable(what string, err error) error {
+func unavailable(what string, err error) error {
 	refusal, ok := errors.AsType[*gotool.Refusal](err)
 	if !ok {
 		return err
@@ -145,4 +145,27 @@ func Unavailable(what string, err error) error {
 	lines := strings.Split(refusal.Error(), "\n")
 	i := slices.IndexFunc(lines, func(line string) bool { return !strings.HasPrefix(line, "#") })
 	return experiment.Unavailable(what + " could not be tried: " + lines[max(0, i)])
+}
+
+// sites lists the lines that a test reaches under a setup and that can be
+// delayed. Those in test files come first.
+func (e *executor) sites(ctx context.Context, test string, setup experiment.Setup) ([]string, error) {
+	dir, err := e.suite.Scratch.Folder()
+	if err != nil {
+		return nil, err
+	}
+	trace := filepath.Join(dir, "sites")
+	setup.Delay = experiment.Delay{Pause: time.Nanosecond} // at no site
+	// A flaky test does not take the same path every time.
+	for range 2 {
+		if _, err := e.start(ctx, []string{test}, setup, nil, overlay.TraceEnv(trace)); err != nil {
+			return nil, err
+		}
+	}
+	text, _ := os.ReadFile(trace) // there is none if no site was reached
+	reached := map[string]bool{}
+	for line := range strings.Lines(string(text)) {
+		reached[strings.TrimSuffix(line, "\n")] = true
+	}
+	return slices.DeleteFunc(slices.Clone(e.binary(ctx, setup).sites), func(site string) bool { return !reached[site] }), nil
 }

@@ -1,4 +1,4 @@
-package lab
+package investigate
 
 import (
 	"strings"
@@ -9,9 +9,9 @@ import (
 	"github.com/gotestq/gotestq/runner/internal/machine/overlay"
 )
 
-// Patience says when a run is taken to hang. go test's ten minutes would let
+// HangTimeouts say when a run is taken to hang. go test's ten minutes would let
 // one hang use up any budget.
-type Patience struct {
+type HangTimeouts struct {
 	// Alone and Among, which is for a run with other tests, hold until a run of
 	// that kind has finished.
 	Alone, Among time.Duration
@@ -19,9 +19,9 @@ type Patience struct {
 	Least time.Duration
 }
 
-// timer applies a Patience.
+// timer applies HangTimeouts.
 type timer struct {
-	Patience
+	timeouts HangTimeouts
 
 	mu      sync.Mutex
 	slowest map[kind]time.Duration
@@ -57,15 +57,15 @@ func (t *timer) limit(tests []string, setup experiment.Setup) time.Duration {
 	const margin = 10
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	limit := t.Among
+	limit := t.timeouts.Among
 	if setup.Alone() {
-		limit = t.Alone
+		limit = t.timeouts.Alone
 	}
 	own, all := kinds(tests, setup)
 	if slowest, known := t.slowest[own]; known {
-		limit = max(t.Least, margin*slowest)
+		limit = max(t.timeouts.Least, margin*slowest)
 	} else if slowest, known := t.slowest[all]; known {
-		limit = min(limit, max(t.Least, margin*slowest))
+		limit = min(limit, max(t.timeouts.Least, margin*slowest))
 	}
 	return (limit + overlay.MaxPauses*setup.Delay.Pause).Round(100 * time.Millisecond)
 }

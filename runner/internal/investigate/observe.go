@@ -1,4 +1,4 @@
-package lab
+package investigate
 
 import (
 	"cmp"
@@ -17,11 +17,11 @@ import (
 
 // observe returns the first of the processes in which the test did not pass,
 // or else the last.
-func (l *Lab) observe(test string, setup experiment.Setup, ended []process) (o experiment.Observation) {
+func (e *executor) observe(test string, setup experiment.Setup, ended []process) (o experiment.Observation) {
 	for _, p := range ended {
 		o = read(p, test, setup.Alone())
 		if o.Raced {
-			o.Races = l.raceLines(o.Output)
+			o.Races = e.raceLines(o.Output)
 		}
 		// Ginkgo refuses -count, which is no failure of a second run.
 		if setup.Sharing == experiment.Process && o.Outcome == result.OutcomeFail && strings.Contains(o.Output, "Ginkgo") {
@@ -45,14 +45,14 @@ func read(p process, test string, alone bool) experiment.Observation {
 	case test != result.TestMain && addFailures(&o, p, test):
 	case p.Outside != nil && blamed:
 		addFailure(&o, p, p.Outside, "")
-	case whole && p.Clean && (test != "" || slices.ContainsFunc(p.Cases, passed)):
+	case whole && p.Clean && (test != "" || slices.ContainsFunc(p.Cases, func(c trial.Case) bool { return c.Outcome == result.OutcomePass })):
 		o.Outcome = result.OutcomePass
 	case own != nil && own.Outcome != result.OutcomeNone:
 		o.Outcome = own.Outcome
 		if own.Outcome == result.OutcomeSkip {
 			o.Headline = skipReason(own)
 		} else if first := onlySkipsBelow(p.Cases, test); first != nil {
-			o.Hollow, o.Headline = true, "all of its subtests skipped: "+skipReason(first)
+			o.AllSubtestsSkipped, o.Headline = true, "all of its subtests skipped: "+skipReason(first)
 		}
 	default:
 		explain(&o, p, test)
@@ -77,8 +77,6 @@ func onlySkipsBelow(cases []trial.Case, test string) (first *trial.Case) {
 	}
 	return first
 }
-
-func passed(c trial.Case) bool { return c.Outcome == result.OutcomePass }
 
 // addFailures adds the failures of a test and its subtests, if it has any.
 func addFailures(o *experiment.Observation, p process, test string) bool {
@@ -134,7 +132,7 @@ func explain(o *experiment.Observation, p process, test string) {
 				names = append(names, c.Name)
 			}
 		}
-		o.Headline += Suggest(test, names)
+		o.Headline += suggest(test, names)
 	case len(leaves) > 0:
 		o.Headline = leaves[0].Name + " failed: " + leaves[0].Detail.Headline
 	case test == "":
@@ -144,8 +142,8 @@ func explain(o *experiment.Observation, p process, test string) {
 	}
 }
 
-// Suggest returns a clause that offers the name nearest to a mistyped one.
-func Suggest(typed string, names []string) string {
+// suggest returns a clause that offers the name nearest to a mistyped one.
+func suggest(typed string, names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
@@ -187,14 +185,14 @@ var (
 )
 
 // raceLines returns the user's innermost line in each of a race's two accesses.
-func (l *Lab) raceLines(report string) (lines []string) {
+func (e *executor) raceLines(report string) (lines []string) {
 	for _, access := range raceAccess.FindAllStringSubmatch(report, 2) {
 		for _, frame := range frameFile.FindAllStringSubmatch(access[1], -1) {
 			path := filepath.FromSlash(frame[1])
-			if l.Source.Holds(frame[1]) { // also under -trimpath
-				path = filepath.Join(l.Package.Dir, filepath.Base(path))
+			if e.suite.Source.Holds(frame[1]) { // also under -trimpath
+				path = filepath.Join(e.suite.Package.Dir, filepath.Base(path))
 			}
-			if name := l.FileName(path); filepath.IsAbs(path) && name != filepath.ToSlash(path) {
+			if name := e.fileName(path); filepath.IsAbs(path) && name != filepath.ToSlash(path) {
 				lines = append(lines, name+":"+frame[2])
 				break
 			}

@@ -1,6 +1,14 @@
-// Package lab sets up experiments on one package's tests. It turns each
-// experiment.Setup into trials, and what those show into observations.
-package lab
+// Package investigate starts the processes of stress, diagnose and verify.
+//
+// All three ask one question many times: how does this test fare under these
+// conditions? An executor answers it. It takes an experiment.Setup, such as
+// "after TestLogin, under load", builds the binary that this needs if it has
+// none yet, runs it, and reads an experiment.Observation from the process.
+//
+// What to ask next is decided elsewhere, by the pure packages diagnose and
+// verify, so that their rules can be tested without a process. The functions
+// here carry questions and answers to and fro, and keep the time.
+package investigate
 
 import (
 	"cmp"
@@ -9,15 +17,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/gotestq/gotestq/internal/testname"
-	"github.com/gotestq/gotestq/runner/internal/footprint"
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/internal/machine/fresh"
@@ -26,52 +31,52 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-// Lab is a package whose tests can be run under any setup, from any number of
+// executor runs a package's tests under any setup, from any number of
 // goroutines. The test "" stands for the package as a whole.
-type Lab struct {
-	*suite.Suite
-	// Folders, if set, are the home and temp folders of every run.
-	Folders *fresh.Folders
-	// AlsoPause is a site that gets a pause though nothing marks it as one.
-	AlsoPause string
+type executor struct {
+	suite *suite.Suite
+	// shared, if set, are the home and temp directories of every run.
+	shared *fresh.Folders
+	// alsoPause is a site that gets a pause though nothing marks it as one.
+	alsoPause string
 
-	timer  timer
-	load   load
-	folder footprint.Folder
+	timer timer
+	load  load
+	dir   dirState
 
 	mu       sync.Mutex
 	builds   map[build]built
-	attempts int
+	attempts atomic.Int64
 }
 
-// New prepares a lab. A -timeout of the user's overrides its patience.
-func New(s *suite.Suite, patience Patience) *Lab {
-	return &Lab{
-		Suite: s, builds: map[build]built{}, folder: footprint.Look(s.Package.Dir),
-		timer: timer{Patience: patience, slowest: map[kind]time.Duration{}},
+// newExecutor prepares one. A -timeout of the user's overrides the timeouts.
+func newExecutor(s *suite.Suite, timeouts HangTimeouts) *executor {
+	return &executor{
+		suite: s, builds: map[build]built{}, dir: readDirState(s.Package.Dir),
+		timer: timer{timeouts: timeouts, slowest: map[kind]time.Duration{}},
 	}
 }
 
 // NewSeed returns a seed that is short enough to type, and never 0.
 func NewSeed() int64 { return 1 + rand.Int64N(999_999_999) }
 
-// Run runs one test once.
-func (l *Lab) Run(ctx context.Context, test string, setup experiment.Setup) (experiment.Observation, error) {
-	all, err := l.RunAll(ctx, []string{test}, setup)
+// run runs one test once.
+func (e *executor) run(ctx context.Context, test string, setup experiment.Setup) (experiment.Observation, error) {
+	all, err := e.runAll(ctx, []string{test}, setup)
 	return all[0], err
 }
 
-// RunAll runs several tests in one process, and has an observation for each.
-func (l *Lab) RunAll(ctx context.Context, tests []string, setup experiment.Setup) ([]experiment.Observation, error) {
+// runAll runs several tests in one process, and has an observation for each.
+func (e *executor) runAll(ctx context.Context, tests []string, setup experiment.Setup) ([]experiment.Observation, error) {
 	observations := make([]experiment.Observation, len(tests))
-	if err := l.Build(ctx, setup); err != nil {
+	if err := e.build(ctx, setup); err != nil {
 		return observations, err
 	}
 	started := time.Now()
-	ended, err := l.carryOut(ctx, tests, setup)
+	ended, err := e.carryOut(ctx, tests, setup)
 	for i, test := range tests {
 		if err == nil {
-			observations[i] = l.observe(test, setup, ended)
+			observations[i] = e.observe(test, setup, ended)
 		}
 		observations[i].Elapsed = time.Since(started)
 	}
@@ -86,17 +91,17 @@ type process struct {
 }
 
 // carryOut returns the processes that count: all repeats, or one of the copies.
-func (l *Lab) carryOut(ctx context.Context, tests []string, setup experiment.Setup) ([]process, error) {
-	folders := l.Folders
-	if setup.Sharing == experiment.Folders {
+func (e *executor) carryOut(ctx context.Context, tests []string, setup experiment.Setup) ([]process, error) {
+	dirs := e.shared
+	if setup.Sharing == experiment.Dirs {
 		var err error
-		if folders, err = fresh.New(); err != nil {
+		if dirs, err = fresh.New(); err != nil {
 			return nil, err
 		}
-		defer folders.Remove()
+		defer dirs.Remove()
 	}
 	if setup.Load {
-		defer l.load.start()()
+		defer e.load.start()()
 	}
 	count := max(1, setup.Times, setup.Copies)
 	if setup.Sharing == experiment.Process {
@@ -105,7 +110,7 @@ func (l *Lab) carryOut(ctx context.Context, tests []string, setup experiment.Set
 	ended, errs := make([]process, count), make([]error, count)
 	var copies sync.WaitGroup
 	for i := range count {
-		run := func() { ended[i], errs[i] = l.start(ctx, tests, setup, folders, nil) }
+		run := func() { ended[i], errs[i] = e.start(ctx, tests, setup, dirs, nil) }
 		if setup.Copies > 1 {
 			copies.Go(run)
 		} else {
@@ -121,14 +126,14 @@ func (l *Lab) carryOut(ctx context.Context, tests []string, setup experiment.Set
 }
 
 // start runs one process to its end.
-func (l *Lab) start(ctx context.Context, tests []string, setup experiment.Setup, folders *fresh.Folders, env []string) (process, error) {
-	b := l.binary(ctx, setup)
+func (e *executor) start(ctx context.Context, tests []string, setup experiment.Setup, dirs *fresh.Folders, env []string) (process, error) {
+	b := e.binary(ctx, setup)
 	if b.err != nil {
 		return process{}, b.err
 	}
 	// Each process has its own seed, or copies would pick the same "random" names.
 	seed := cmp.Or(setup.Seed, NewSeed())
-	s, t := l.suiteFor(setup, seed), trialFor(tests, setup)
+	s, t := e.suiteFor(setup, seed), trialFor(tests, setup)
 	s.Binary = b.binary
 	t.Env = append(t.Env, env...)
 	if setup.PinRand {
@@ -140,28 +145,21 @@ func (l *Lab) start(ctx context.Context, tests []string, setup experiment.Setup,
 	if setup.Race {
 		t.Env = append(t.Env, "GORACE=atexit_sleep_ms=0 "+os.Getenv("GORACE")) // or each pass takes a second
 	}
-	timeout := l.Line.Timeout()
-	if _, given := l.Line.Lookup("timeout"); !given {
-		timeout = l.timer.limit(tests, setup)
+	timeout := e.suite.Line.Timeout()
+	if _, given := e.suite.Line.Lookup("timeout"); !given {
+		timeout = e.timer.limit(tests, setup)
 		t.Flags["timeout"] = timeout.String()
 	}
-	p, err := s.Run(ctx, t, suite.Setup{Attempt: l.nextAttempt(), Folders: folders})
+	p, err := s.Run(ctx, t, suite.Setup{Attempt: int(e.attempts.Add(1)), Folders: dirs})
 	if err == nil && p.Finished {
-		l.timer.note(tests, setup, p.Elapsed)
+		e.timer.note(tests, setup, p.Elapsed)
 	}
 	return process{p, seed, timeout}, err
 }
 
-func (l *Lab) nextAttempt() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.attempts++
-	return l.attempts
-}
-
 // suiteFor returns a copy of the suite that can be changed freely.
-func (l *Lab) suiteFor(setup experiment.Setup, seed int64) *suite.Suite {
-	s, workspace, tool := *l.Suite, *l.Workspace, *l.Go
+func (e *executor) suiteFor(setup experiment.Setup, seed int64) *suite.Suite {
+	s, workspace, tool := *e.suite, *e.suite.Workspace, *e.suite.Go
 	s.Workspace, workspace.Go, workspace.Seed = &workspace, &tool, seed
 	s.Line = withoutCover(s.Line)
 	if setup.Race != s.Line.On("race") {
@@ -173,13 +171,8 @@ func (l *Lab) suiteFor(setup experiment.Setup, seed int64) *suite.Suite {
 // trialFor holds the part of a setup that plain go test can express.
 func trialFor(tests []string, setup experiment.Setup) trial.Trial {
 	t := trial.Trial{Kind: result.KindRepeat, Omit: setup.Omit, Seeds: setup.Seeds, Flags: map[string]string{}}
-	names := slices.DeleteFunc(slices.Concat(tests, setup.Among), func(name string) bool { return name == result.TestMain })
-	switch {
-	case setup.Everyone:
-	case slices.ContainsFunc(names, func(name string) bool { return !testname.IsTop(name) }):
-		t.Flags["run"] = exactly(names)
-	default:
-		t.Only = append([]string{}, names...)
+	if !setup.Everyone {
+		t.Only = slices.DeleteFunc(slices.Concat(tests, setup.Among), func(name string) bool { return name == result.TestMain })
 	}
 	if setup.Shuffle != 0 {
 		t.Flags["shuffle"] = strconv.FormatInt(setup.Shuffle, 10)
@@ -195,13 +188,4 @@ func trialFor(tests []string, setup experiment.Setup) trial.Trial {
 		t.Env = append(t.Env, "TZ="+setup.Zone)
 	}
 	return t
-}
-
-// exactly returns a -run pattern for these tests and subtests, and no others.
-func exactly(names []string) string {
-	patterns := make([]string, len(names))
-	for i, name := range names {
-		patterns[i] = "^" + strings.ReplaceAll(regexp.QuoteMeta(name), "/", "$/^") + "$"
-	}
-	return strings.Join(patterns, "|")
 }

@@ -14,8 +14,8 @@ type Case struct {
 	Arms []Arm
 	// Clean counts the passes of each arm.
 	Clean []int
-	// Setback, if not nil, is the run that ended the case, and Under its setup.
-	Setback *experiment.Observation
+	// NonPass, if not nil, is the run that ended the case, and Under its setup.
+	NonPass *experiment.Observation
 	Under   experiment.Setup
 }
 
@@ -35,27 +35,27 @@ func (c *Case) Runs() (clean, planned int) {
 // Open reports whether the case needs more runs.
 func (c *Case) Open() bool {
 	clean, planned := c.Runs()
-	return c.Setback == nil && clean < planned
+	return c.NonPass == nil && clean < planned
 }
 
-// Ledger is the cases of tests that can share a process.
-type Ledger []*Case
+// Scores are the cases of tests that can share a process.
+type Scores []*Case
 
 // Next returns the arm to run and the cases to observe in it, or no cases if all
 // are closed. Arms advance in step, so that a test that still fails under any
 // of them is found out early.
-func (l Ledger) Next() (next Arm, cases []*Case) {
+func (s Scores) Next() (next Arm, cases []*Case) {
 	least := 1.0
-	for _, c := range l {
+	for _, c := range s {
 		// Backward, since the later arms are cheaper and likelier to fail.
 		for i, arm := range slices.Backward(c.Arms) {
-			if done := float64(c.Clean[i]) / float64(arm.Runs); c.Setback == nil && done < least {
+			if done := float64(c.Clean[i]) / float64(arm.Runs); c.NonPass == nil && done < least {
 				least, next, cases = done, arm, []*Case{c}
 			}
 		}
 	}
 	if next.Setup.Everyone {
-		cases = slices.DeleteFunc(slices.Clone(l), func(c *Case) bool { return c.Setback != nil })
+		cases = slices.DeleteFunc(slices.Clone(s), func(c *Case) bool { return c.NonPass != nil })
 	}
 	return next, cases
 }
@@ -63,11 +63,11 @@ func (l Ledger) Next() (next Arm, cases []*Case) {
 // Record takes in a run of an arm. setup is the arm's, as it was carried out.
 // Anything but a pass ends the case, even in a run that it did not need.
 func (c *Case) Record(arm Arm, setup experiment.Setup, o experiment.Observation) {
-	if o.Hollow { // the entry may be there for one of those subtests
+	if o.AllSubtestsSkipped { // the entry may be there for one of those subtests
 		o.Outcome = result.OutcomeSkip
 	}
 	if o.Outcome != result.OutcomePass {
-		c.Setback, c.Under = &o, setup
+		c.NonPass, c.Under = &o, setup
 		return
 	}
 	for i, own := range c.Arms {

@@ -1,4 +1,4 @@
-package lab
+package investigate
 
 import (
 	"fmt"
@@ -8,12 +8,11 @@ import (
 	"github.com/gotestq/gotestq/runner/internal/suite"
 )
 
-// Repro returns a shell command that runs a test under a setup until it fails,
+// repro returns a shell command that runs a test under a setup until it fails,
 // at most so many times. It is a go test command where that will do. timeout,
 // if not 0, is the limit that the test should run into.
-func (l *Lab) Repro(test string, setup experiment.Setup, runs int, timeout time.Duration) string {
-	s, t := l.suiteFor(setup, setup.Seed), trialFor([]string{test}, setup)
-	s.Binary = l.anyBinary()
+func (e *executor) repro(test string, setup experiment.Setup, runs int, timeout time.Duration) string {
+	s, t := e.suiteFor(setup, setup.Seed), trialFor([]string{test}, setup)
 	if timeout > 0 {
 		t.Flags["timeout"] = timeout.String()
 	}
@@ -37,7 +36,7 @@ func ownFlags(setup experiment.Setup) (flags []string) {
 			flags = append(flags, flag)
 		}
 	}
-	add(setup.Sharing == experiment.Folders, "--shared")
+	add(setup.Sharing == experiment.Dirs, "--shared")
 	add(setup.Copies > 1, fmt.Sprint("-p=", setup.Copies))
 	add(setup.Load, "--load")
 	add(setup.PinRand && setup.Seed != 0, "--pin-rand")
@@ -45,21 +44,10 @@ func ownFlags(setup experiment.Setup) (flags []string) {
 	return flags
 }
 
-// anyBinary returns one that has been built. They all take the same seeds.
-func (l *Lab) anyBinary() *suite.Binary {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, b := range l.builds {
-		if b.binary != nil {
-			return b.binary
-		}
+// withSeeds returns the setup of a run with the seeds that it turned out to have.
+func (e *executor) withSeeds(setup experiment.Setup, o experiment.Observation) experiment.Setup {
+	if setup.Seeds = o.Seeds; setup.PinRand || e.suite.TakesSeed() {
+		setup.Seed = o.Seed
 	}
-	return nil
-}
-
-// TakesSeed reports whether the tests may read GOTESTQ_SEED.
-func (l *Lab) TakesSeed() bool {
-	s := l.suiteFor(experiment.Setup{}, 1)
-	s.Binary = l.anyBinary()
-	return s.TakesSeed()
+	return setup
 }

@@ -1,15 +1,13 @@
-package runner
+package investigate
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gotestq/gotestq/internal/testname"
-	"github.com/gotestq/gotestq/runner/internal/lab"
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
 	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
@@ -17,14 +15,25 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-// openSubject finds the package of the one test that a command is about.
-func openSubject(ctx context.Context, w *suite.Workspace, pattern string) (*suite.Suite, error) {
+// lookUp names a test and fetches the conditions of its latest failure. Their
+// -tags may be what gives the package its tests, so it is opened only afterwards.
+func lookUp(ctx context.Context, w *suite.Workspace, pattern, test string, recorded func(result.TestID) result.Conditions) (id result.TestID, _ result.Conditions, _ error) {
 	if strings.HasSuffix(pattern, ".go") {
-		return nil, &UsageError{Message: pattern + " is a file; name its package, as in ./cart"}
+		return id, result.Conditions{}, suite.Usagef("%s is a file; name its package, as in ./cart", pattern)
 	}
 	s, err := w.Open(ctx, pattern)
+	if err != nil {
+		return id, result.Conditions{}, err
+	}
+	id = result.TestID{Package: s.Package.ImportPath, Test: test}
+	return id, recorded(id), nil
+}
+
+// openSubject finds the package of the one test that a command is about.
+func openSubject(ctx context.Context, w *suite.Workspace, pattern string) (*suite.Suite, error) {
+	s, err := w.Open(ctx, pattern)
 	if err == nil && len(s.Package.TestFiles()) == 0 {
-		err = &UsageError{Message: s.Package.ImportPath + " has no test files" + tagsHint(s)}
+		err = suite.Usagef("%s has no test files%s", s.Package.ImportPath, tagsHint(s))
 	}
 	return s, err
 }
@@ -42,51 +51,51 @@ func checkTest(s *suite.Suite, test string) error {
 	case test == result.TestMain:
 		return nil
 	case !slices.Contains(s.Source.Tests, top):
-		return &UsageError{Message: fmt.Sprintf("%s has no test %s%s%s", s.Package.ImportPath, top, tagsHint(s), lab.Suggest(top, s.Source.Tests))}
+		return suite.Usagef("%s has no test %s%s%s", s.Package.ImportPath, top, tagsHint(s), suggest(top, s.Source.Tests))
 	case !s.Line.Filter().Selects(test):
-		return &UsageError{Message: fmt.Sprintf("go test would not run %s with these flags; see to -run, -skip, -count and -bench", test)}
+		return suite.Usagef("go test would not run %s with these flags; see to -run, -skip, -count and -bench", test)
 	}
 	return nil
 }
 
 // buildSubject makes the first binary. It comes before the check of the test's
 // name, which a syntax error can hide.
-func buildSubject(ctx context.Context, l *lab.Lab, test string, setup experiment.Setup) error {
-	err := l.Build(ctx, setup)
+func buildSubject(ctx context.Context, e *executor, test string, setup experiment.Setup) error {
+	err := e.build(ctx, setup)
 	if refusal, refused := errors.AsType[*gotool.Refusal](err); refused {
-		return &UsageError{Message: fmt.Sprintf("the tests of %s do not build:\n%v", l.Package.ImportPath, refusal)}
+		return suite.Usagef("the tests of %s do not build:\n%v", e.suite.Package.ImportPath, refusal)
 	}
 	if err != nil || test == "" {
 		return err
 	}
-	return checkTest(l.Suite, test)
+	return checkTest(e.suite, test)
 }
 
 // absentError is for a subtest that its parent did not start. It runs the whole
 // parent, to learn the names that there are.
-func absentError(ctx context.Context, l *lab.Lab, test string, setup experiment.Setup) error {
+func absentError(ctx context.Context, e *executor, test string, setup experiment.Setup) error {
 	setup.Everyone, setup.Among = false, []string{testname.Top(test)}
-	o, err := l.Run(ctx, test, setup)
+	o, err := e.run(ctx, test, setup)
 	if err != nil {
 		return err
 	}
 	if !o.Absent {
 		o.Headline = "it starts only in some runs, or only with its siblings; name " + testname.Top(test) + " instead"
 	}
-	return &UsageError{Message: fmt.Sprintf("%s %s: %s", l.Package.ImportPath, test, o.Headline)}
+	return suite.Usagef("%s %s: %s", e.suite.Package.ImportPath, test, o.Headline)
 }
 
 // withRecorded adds the flags of a recorded failure that the user has not set.
-// They come from a cache folder, so any that could do harm, as -exec could, is
-// dropped. So is -timeout, since the lab knows sooner when a test hangs.
-func withRecorded(line goargs.Line, flags []string) goargs.Line {
+// They come from a cache directory, so any that could do harm, as -exec could, is
+// dropped. So is -timeout, since the executor knows sooner when a test hangs.
+func withRecorded(line goargs.Line, flags []string, unwanted ...string) goargs.Line {
 	for _, flag := range flags {
 		parsed, err := goargs.Split([]string{flag}, func([]string, bool) (int, error) { return 0, nil })
 		if err != nil || len(parsed.Conditions()) != 1 {
 			continue
 		}
 		f := parsed.Flags[0]
-		if _, set := line.Lookup(f.Name); !set && f.Name != "timeout" {
+		if _, set := line.Lookup(f.Name); !set && f.Name != "timeout" && !slices.Contains(unwanted, f.Name) {
 			line = line.With(f.Name, f.Value)
 		}
 	}
@@ -98,7 +107,7 @@ func withRecorded(line goargs.Line, flags []string) goargs.Line {
 func takeFailure(line goargs.Line, recorded result.Conditions) (goargs.Line, experiment.Setup) {
 	setup := experiment.Setup{Race: line.On("race"), Seed: recorded.Seed, Seeds: experiment.HarmlessSeeds(recorded.Seeds)}
 	if shuffle := line.Value("shuffle"); shuffle == "on" {
-		setup.Shuffle = lab.NewSeed()
+		setup.Shuffle = NewSeed()
 	} else {
 		setup.Shuffle, _ = strconv.ParseInt(shuffle, 10, 64)
 	}
@@ -115,36 +124,16 @@ func neutral(line goargs.Line, name, value string) goargs.Line {
 	return line
 }
 
-// namesIn returns the names of those tests that are in a package.
-func namesIn(pkg string, ids []result.TestID) (names []string) {
-	for _, id := range ids {
+// toOmit returns the tests of a package that are to be skipped or that end the
+// process, less those that would take one of the wanted along, or a part of one.
+func toOmit(pkg string, skip []result.TestID, crashers []string, wanted ...string) []string {
+	names := slices.Clone(crashers)
+	for _, id := range skip {
 		if id.Package == pkg {
 			names = append(names, id.Test)
 		}
 	}
-	return names
-}
-
-// apartFrom drops the names that would take one of the tests along if omitted,
-// or a part of one.
-func apartFrom(names, tests []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return slices.ContainsFunc(tests, func(test string) bool { return testname.Within(test, name) || testname.Within(name, test) })
+	return slices.DeleteFunc(names, func(name string) bool {
+		return slices.ContainsFunc(wanted, func(test string) bool { return testname.Within(test, name) || testname.Within(name, test) })
 	})
-}
-
-// teller passes on a line of progress, if anyone listens.
-type teller func(line string)
-
-func (t teller) tell(format string, args ...any) {
-	if t != nil {
-		t(fmt.Sprintf(format, args...))
-	}
-}
-
-// tellTraces passes on what has changed in a lab's package, if anything has.
-func (t teller) tellTraces(l *lab.Lab) {
-	if traces := l.Traces(); traces != "" {
-		t.tell("%s", traces)
-	}
 }

@@ -1,4 +1,4 @@
-package lab
+package investigate
 
 import (
 	"slices"
@@ -24,7 +24,7 @@ func TestBefore(t *testing.T) {
 }
 
 func TestAQuickTestDoesNotShortenItsPackagesLimit(t *testing.T) {
-	timer := &timer{Patience: Patience{Alone: time.Minute, Among: time.Hour, Least: 5 * time.Second}, slowest: map[kind]time.Duration{}}
+	timer := &timer{timeouts: HangTimeouts{Alone: time.Minute, Among: time.Hour, Least: 5 * time.Second}, slowest: map[kind]time.Duration{}}
 	tests, alone, few, all := []string{"TestA"}, experiment.Setup{}, experiment.Setup{Among: []string{"TestB"}}, experiment.Setup{Everyone: true}
 	limits := func() []time.Duration {
 		return []time.Duration{timer.limit(tests, alone), timer.limit(tests, few), timer.limit(tests, all)}

@@ -1,0 +1,102 @@
+package investigate
+
+import (
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// dirState is what a package's directory holds at one time, apart from the
+// packages below it.
+type dirState struct {
+	dir     string
+	entries map[string]fs.FileInfo
+}
+
+func readDirState(dir string) dirState {
+	d := dirState{dir, map[string]fs.FileInfo{}}
+	d.add(dir, true)
+	return d
+}
+
+// foreign directories can be huge, and other programs write to them all the time.
+var foreign = []string{".git", ".hg", ".jj", ".idea", "node_modules", "vendor"}
+
+func (d dirState) add(dir string, mayHoldPackages bool) {
+	entries, _ := os.ReadDir(dir) // what cannot be read, the tests cannot have changed
+	isSource := func(entry fs.DirEntry) bool { return strings.HasSuffix(entry.Name(), ".go") }
+	if dir != d.dir && mayHoldPackages && slices.ContainsFunc(entries, isSource) {
+		return
+	}
+	for _, entry := range entries {
+		info, err := entry.Info()
+		if err != nil || slices.Contains(foreign, entry.Name()) {
+			continue
+		}
+		path := filepath.Join(dir, entry.Name())
+		if d.entries[path] = info; entry.IsDir() {
+			d.add(path, mayHoldPackages && entry.Name() != "testdata")
+		}
+	}
+}
+
+// dirChanges says in a sentence how the package's directory has changed since
+// the executor was made, or is empty if it has not. Nothing is put back: the
+// user may have been at work there, and a file does not say who wrote it.
+func (e *executor) dirChanges() string {
+	const most = 10
+	then, now := e.dir, readDirState(e.dir.dir)
+	var changed, parts []string
+	for _, path := range slices.Sorted(maps.Keys(now.entries)) {
+		old, is := then.entries[path], now.entries[path]
+		if old != nil && !is.IsDir() && (old.Size() != is.Size() || !old.ModTime().Equal(is.ModTime())) && !isOwnOutput(is) {
+			changed = append(changed, path)
+		}
+	}
+	for i, paths := range [][]string{now.without(then), changed, then.without(now)} {
+		var names []string
+		for _, path := range paths[:min(len(paths), most)] {
+			names = append(names, e.fileName(path))
+		}
+		if len(paths) > most {
+			names[most-1] += fmt.Sprintf(" and %d more", len(paths)-most)
+		}
+		if len(names) > 0 {
+			parts = append(parts, []string{"new: ", "changed: ", "gone: "}[i]+strings.Join(names, ", "))
+		}
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The package's directory changed while the tests ran (%s). Later runs saw that. "+
+		"Nothing was put back, since the change may be yours; if it is a test's, undo it and use t.TempDir.", strings.Join(parts, "; "))
+}
+
+func (e *executor) warnOfChanges(warn func(string)) {
+	if changes := e.dirChanges(); changes != "" {
+		warn(changes)
+	}
+}
+
+// without returns the paths that other lacks. A directory stands for all in it.
+func (d dirState) without(other dirState) (paths []string) {
+	for _, path := range slices.Sorted(maps.Keys(d.entries)) {
+		parent := filepath.Dir(path)
+		if other.entries[path] == nil && (parent == d.dir || other.entries[parent] != nil) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// isOwnOutput recognises the log of "gotestq stress . > log".
+func isOwnOutput(info fs.FileInfo) bool {
+	return slices.ContainsFunc([]*os.File{os.Stdout, os.Stderr}, func(stream *os.File) bool {
+		own, err := stream.Stat()
+		return err == nil && os.SameFile(own, info)
+	})
+}

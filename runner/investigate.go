@@ -1,0 +1,121 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/gotestq/gotestq/internal/secret"
+	"github.com/gotestq/gotestq/runner/internal/investigate"
+	"github.com/gotestq/gotestq/runner/internal/suite"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// StressOptions say what Stress runs, and how often.
+type StressOptions struct {
+	// Package is a pattern for one package. Test is empty for all of its tests.
+	// It runs alone, or among the tests that -run selects if that is given.
+	Package, Test string
+	// Root is the directory that positions are relative to, by default go's.
+	Root string
+	// No run starts after Runs or Budget is reached. Zero is no limit, so with
+	// neither only ctx or -failfast ends it.
+	Runs   int
+	Budget time.Duration
+	// Load keeps the processors busy. Shared gives all runs one home and temp
+	// directory. PinRand seeds math/rand from each run's seed.
+	Load, Shared, PinRand bool
+	// Seed is every run's seed, or 0 to give each its own.
+	Seed int64
+	// DelayAt is the FILE:LINE of a statement that is reached late by Delay.
+	DelayAt string
+	Delay   time.Duration
+	// Recorded, if not nil, gives the conditions of the test's latest failure.
+	// Stress takes the flags that it needed, such as -tags, and not its order or seeds.
+	Recorded func(result.TestID) result.Conditions
+	// Progress, if not nil, is told how far things are, one call at a time.
+	Progress func(line string)
+	// Warn, if not nil, is told at the end what has changed in the package's directory.
+	Warn func(text string)
+}
+
+// Stress measures a failure rate, with one process for each run and -p of them
+// at once. With -failfast it ends at the first failure. If ctx ends it, it
+// returns what it has along with the error.
+func Stress(ctx context.Context, args Args, opts StressOptions) (*result.Stress, error) {
+	opts.Recorded, opts.Progress, opts.Warn = orUnrecorded(opts.Recorded), orSilent(opts.Progress), orSilent(opts.Warn)
+	return investigation(ctx, args, opts.Root, opts.Seed, investigate.Stress, investigate.StressOptions(opts))
+}
+
+// DiagnoseOptions say which test Diagnose looks into.
+type DiagnoseOptions struct {
+	// Package is a pattern for one package, and Test a name as go test reports it.
+	Package, Test string
+	// Root is the directory that positions are relative to, by default go's.
+	Root string
+	// Budget is the time for experiments, by default two minutes. It starts once
+	// the tests are built.
+	Budget time.Duration
+	// Recorded, if not nil, gives the conditions of the test's latest failure.
+	Recorded func(result.TestID) result.Conditions
+	// Skip are tests that must not run as its neighbours.
+	Skip []result.TestID
+	// Progress, if not nil, is told what is being tried.
+	Progress func(line string)
+}
+
+// Diagnose finds the cause of a test's failures by experiment. If ctx ends it,
+// it returns its best so far along with the error.
+func Diagnose(ctx context.Context, args Args, opts DiagnoseOptions) (*result.Diagnosis, error) {
+	opts.Budget, opts.Recorded, opts.Progress = cmp.Or(opts.Budget, 2*time.Minute), orUnrecorded(opts.Recorded), orSilent(opts.Progress)
+	return investigation(ctx, args, opts.Root, 0, investigate.Diagnose, investigate.DiagnoseOptions(opts))
+}
+
+// VerifyOptions say which tests Verify runs.
+type VerifyOptions struct {
+	Suspects []result.Suspect
+	// Root is the directory that positions are relative to, by default go's.
+	Root string
+	// Runs, if not 0, replaces the number of runs that each test's failure rate
+	// calls for. Fewer than that clear no test.
+	Runs int
+	// Budget is the time for all suspects, by default ten minutes.
+	Budget time.Duration
+	// Skip are tests that run only for as long as they are being verified.
+	Skip []result.TestID
+	// Progress, if not nil, is told how far things are.
+	Progress func(line string)
+	// Warn, if not nil, is told at the end what has changed in a package's directory.
+	Warn func(text string)
+}
+
+// Verify runs each suspect until its failure rate is ruled out at 95%, or until
+// it does anything but pass. It returns a Clearance for each, in their order,
+// even along with the error of a ctx that ended it.
+func Verify(ctx context.Context, args Args, opts VerifyOptions) ([]result.Clearance, error) {
+	opts.Budget, opts.Progress, opts.Warn = cmp.Or(opts.Budget, 10*time.Minute), orSilent(opts.Progress), orSilent(opts.Warn)
+	return investigation(ctx, args, opts.Root, 0, investigate.Verify, investigate.VerifyOptions(opts))
+}
+
+// investigation is what the three have in common, on the way in and out.
+func investigation[O, R any](ctx context.Context, args Args, root string, seed int64, do func(context.Context, *suite.Workspace, O) (R, error), opts O) (R, error) {
+	w := args.workspace(cmp.Or(root, args.Dir()), cmp.Or(seed, investigate.NewSeed()))
+	defer w.Scratch.Remove()
+	w.Line = args.line // -shuffle=on stays as typed: there will be many orders
+	found, err := do(ctx, w, opts)
+	return secret.Mask(w.Secrets, found), exported(err)
+}
+
+func orSilent(tell func(string)) func(string) {
+	if tell == nil {
+		return func(string) {}
+	}
+	return tell
+}
+
+func orUnrecorded(recorded func(result.TestID) result.Conditions) func(result.TestID) result.Conditions {
+	if recorded == nil {
+		return func(result.TestID) (none result.Conditions) { return none }
+	}
+	return recorded
+}
