@@ -141,7 +141,7 @@ func newTimeline(d *quarantine.Decision) timeline {
 			continue
 		}
 		for _, p := range pkg.Processes {
-			row.Bars = append(row.Bars, bar{p, percent(offset(p) / t.Span), percent(p.Elapsed / t.Span)})
+			row.Bars = append(row.Bars, bar{p, share(offset(p) / t.Span), share(p.Elapsed / t.Span)})
 		}
 		t.Rows = append(t.Rows, row)
 	}
@@ -156,4 +156,4 @@ func (r timelineRow) start() time.Time {
 	return r.Processes[0].Started
 }
 
-func percent(fraction float64) string { return fmt.Sprintf("%.2f", 100*fraction) }
+func share(fraction float64) string { return fmt.Sprintf("%.2f", 100*fraction) }

@@ -48,6 +48,25 @@ func (p *Profile) Raise(again *Profile) {
 	}
 }
 
+// Check fails if two profiles are in different modes, or count the statements of
+// a block differently.
+func (p *Profile) Check(other *Profile) error {
+	if p.mode != other.mode {
+		return fmt.Errorf("it is in mode %s, and others in mode %s", other.mode, p.mode)
+	}
+	place := func(b block) block { b.stmts = 0; return b }
+	stmts := map[block]int{}
+	for b := range other.counts {
+		stmts[place(b)] = b.stmts
+	}
+	for b := range p.counts {
+		if n, shared := stmts[place(b)]; shared && n != b.stmts {
+			return fmt.Errorf("the profiles disagree about %s:%d", b.file, b.startLine)
+		}
+	}
+	return nil
+}
+
 // Add takes in a run of tests that p lacks.
 func (p *Profile) Add(more *Profile) {
 	if p.mode == "set" {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/runner"
 )
 
@@ -73,4 +74,10 @@ func (cmd *command) execute(ctx context.Context, c *call, args []string) error {
 		return exit(128 + signal)
 	}
 	return err
+}
+
+func (c *call) warnAll(warnings []string) {
+	for _, warning := range warnings {
+		c.warn("%s", plain.LogLine(warning))
+	}
 }

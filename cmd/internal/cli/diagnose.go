@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
-	"io"
-	"strings"
 	"time"
 
 	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/report"
 	"github.com/gotestq/gotestq/runner"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -43,13 +41,6 @@ Examples:
 	},
 }
 
-// ownedDiagnosis is what diagnose prints.
-type ownedDiagnosis struct {
-	*result.Diagnosis
-	// Owner is who owns Where.
-	Owner string `json:"owner,omitempty"`
-}
-
 func diagnose(ctx context.Context, c *call, store *storeFlags, budget time.Duration, asJSON bool) error {
 	pkg, test, err := c.subject("diagnose", true)
 	if err == nil {
@@ -75,12 +66,11 @@ func diagnose(ctx context.Context, c *call, store *storeFlags, budget time.Durat
 	if err := history.Remember(*found); err != nil {
 		c.warn("the diagnosis was not kept: %v", err)
 	}
-	owned := ownedDiagnosis{found, file.OwnerOf(context.WithoutCancel(ctx), found.Where)}
+	write := report.WriteDiagnosis
 	if asJSON {
-		return errors.Join(err, printJSON(c.stdout, owned))
+		write = report.WriteDiagnosisJSON
 	}
-	owned.print(c.stdout)
-	return err
+	return errors.Join(err, write(c.stdout, found, file.OwnerOf(context.WithoutCancel(ctx), found.Where)))
 }
 
 // lastFailure falls back on the entry's symptoms, since the failure was most
@@ -99,33 +89,4 @@ func lastFailure(file *quarantine.File, history *quarantine.History, policy quar
 		}
 	}
 	return conditions
-}
-
-func (d ownedDiagnosis) print(w io.Writer) {
-	if len(d.Evidence) > 0 {
-		fmt.Fprintln(w, "failed  runs  condition")
-		for _, row := range d.Evidence {
-			fmt.Fprintf(w, "%6d %5d  %s\n", row.Failures, row.Runs, printable(row.Condition))
-		}
-		fmt.Fprintln(w)
-	}
-	field := func(label string, lines ...string) {
-		for _, line := range lines {
-			if line != "" {
-				fmt.Fprintf(w, "%-8s %s\n", label, line)
-				label = ""
-			}
-		}
-	}
-	sentences := func(text string) []string { return fold(printable(text), 70) }
-	field("test:", printable(d.String()))
-	field("failure:", sentences(d.Message)...)
-	field("cause:", append([]string{string(d.Cause)}, sentences(d.Summary)...)...)
-	if d.Where.File != "" {
-		field("look at:", strings.TrimSpace(printable(fmt.Sprintf("%s:%d  %s", d.Where.File, d.Where.Line, d.Owner))))
-	}
-	for _, note := range d.Notes {
-		field("note:", sentences(note)...)
-	}
-	field("repeat:", printable(d.Repro))
 }

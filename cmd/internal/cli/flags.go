@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/agext/levenshtein"
+	"github.com/gotestq/gotestq/internal/spelling"
 )
 
 // parseFlags sets the flags found anywhere in args and returns the operands.
@@ -98,20 +98,8 @@ func nearestFlag(flags *flag.FlagSet, arg string) string {
 	var names []string
 	flags.VisitAll(func(f *flag.Flag) { names = append(names, f.Name) })
 	name, _, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-	if near, distance := nearest(name, names); distance <= max(2, len(name)/2) && distance < len(name) {
+	if near, distance := spelling.Nearest(name, names); distance <= max(2, len(name)/2) && distance < len(name) {
 		return near
 	}
 	return ""
-}
-
-// nearest returns the name that the fewest edits turn typed into, and their
-// number. Case costs nothing.
-func nearest(typed string, names []string) (best string, distance int) {
-	for _, name := range names {
-		d := levenshtein.Distance(strings.ToLower(typed), strings.ToLower(name), nil)
-		if best == "" || d < distance || d == distance && name < best {
-			best, distance = name, d
-		}
-	}
-	return best, distance
 }

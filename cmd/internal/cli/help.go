@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/gotestq/gotestq/internal/plain"
+	"github.com/gotestq/gotestq/internal/spelling"
 )
 
 var helpCommand = &command{
@@ -46,7 +49,7 @@ func help(_ context.Context, c *call) error {
 		fmt.Fprintf(&text, "  %-11s %s\n", cmd.name, cmd.summary)
 	}
 	if len(c.operands) > 0 {
-		near, _ := nearest(c.operands[0], c.commands.names())
+		near, _ := spelling.Nearest(c.operands[0], c.commands.names())
 		return usagef("there is no command %q; did you mean %q? \"gotestq help\" lists them", c.operands[0], near)
 	}
 	_, err := io.WriteString(c.stdout, introduction+text.String()+examples)
@@ -62,7 +65,7 @@ func printHelp(w io.Writer, cmd *command) error {
 		if !isSwitch(f) && !strings.Contains(usage, "default") && strings.Trim(f.DefValue, "0s") != "" {
 			usage += " (default " + f.DefValue + ")"
 		}
-		fmt.Fprintf(&text, "%s  %s\n%s\n", heading, flagForm(f), wrap(usage, "        "))
+		fmt.Fprintf(&text, "%s  %s\n%s\n", heading, flagForm(f), "        "+strings.Join(plain.Fold(usage, 71), "\n        "))
 		heading = ""
 	})
 	_, err := io.WriteString(w, text.String())
@@ -74,17 +77,4 @@ func (cmd *command) flags() *flag.FlagSet {
 	flags := flag.NewFlagSet(cmd.name, flag.ContinueOnError)
 	cmd.define(flags)
 	return flags
-}
-
-func wrap(text, indent string) string {
-	const width = 79
-	var lines []string
-	for word := range strings.FieldsSeq(text) {
-		if last := len(lines) - 1; last >= 0 && len(lines[last])+1+len(word) <= width {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, indent+word)
-		}
-	}
-	return strings.Join(lines, "\n")
 }

@@ -6,8 +6,10 @@ import (
 	"io"
 	"slices"
 
+	"github.com/gotestq/gotestq/cmd/internal/shard"
+	"github.com/gotestq/gotestq/internal/git"
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine"
-	"github.com/gotestq/gotestq/runner/result"
 )
 
 var mergeCommand = &command{
@@ -47,7 +49,7 @@ func (m *mergeFlags) merge(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	run, err := joinShards(shards)
+	run, err := shard.Join(shards)
 	if err != nil {
 		return usagef("%v", err)
 	}
@@ -70,66 +72,52 @@ func (m *mergeFlags) merge(ctx context.Context, c *call) error {
 	warnOfOtherCommit(ctx, c, shards[0])
 	policy := m.policy.policy
 	policy.Platform = run.Platform
-	voidStaleSkips(run, file.Skipped(policy))
+	shard.VoidStaleSkips(run, file.Skipped(policy))
 	for _, pkg := range run.Packages {
 		out.Settled(pkg, file.Rule(policy, pkg))
 	}
 	err = m.policy.conclude(ctx, c, file, history, run, out, nil)
-	if i := slices.IndexFunc(shards, func(s shardReport) bool { return s.blocked }); i >= 0 && err == nil {
-		c.warn("%s failed, but nothing blocks here; give merge the shards' --fail-on and quarantine file", shards[i].file)
+	if i := slices.IndexFunc(shards, func(s shard.Report) bool { return s.Blocked }); i >= 0 && err == nil {
+		c.warn("%s failed, but nothing blocks here; give merge the shards' --fail-on and quarantine file", shards[i].File)
 	}
 	return err
 }
 
-// voidStaleSkips takes the excuse from a test that a shard left out by an entry
-// which this checkout does not have.
-func voidStaleSkips(run *result.Run, skipped []result.TestID) {
-	for _, pkg := range run.Packages {
-		for i := range pkg.Notable {
-			if t := &pkg.Notable[i]; t.LeftOut && !slices.Contains(skipped, t.TestID) {
-				t.LeftOut, t.Verdict = false, result.Unrun
-				t.Evidence = "its shard left it out, but no entry here says mode: skip; run the shards again"
-			}
-		}
-	}
-}
-
 // warnOfOtherCommit does not refuse, since a job may well commit before it merges.
-func warnOfOtherCommit(ctx context.Context, c *call, shard shardReport) {
-	if ran, here := shard.Shard.Commit, headCommit(ctx, "."); ran != "" && here != "" && ran != here {
-		c.warn("the shards ran commit %.12s, but this checkout, whose quarantine file decides, is of %.12s; check out the shards' commit", printable(ran), here)
+func warnOfOtherCommit(ctx context.Context, c *call, first shard.Report) {
+	if ran, here := first.Shard.Commit, (git.Repo{}).Commit(ctx, "HEAD"); ran != "" && here != "" && ran != here {
+		c.warn("the shards ran commit %.12s, but this checkout, whose quarantine file decides, is of %.12s; check out the shards' commit", plain.LogLine(ran), here)
 	}
 }
 
-func readShards(files []string) ([]shardReport, error) {
+func readShards(files []string) ([]shard.Report, error) {
 	if len(files) == 0 {
 		return nil, usagef("name the reports to merge, as in \"gotestq merge shards/*.json\"")
 	}
-	var shards []shardReport
+	var shards []shard.Report
 	for _, file := range files {
 		d, err := readReport(file)
 		if err != nil {
 			return nil, usagef("%v", err)
 		}
-		shards = append(shards, shardReport{file, d.Run, d.ExitCode != 0})
+		shards = append(shards, shard.Report{File: file, Run: d.Run, Blocked: d.ExitCode != 0})
 	}
 	return shards, nil
 }
 
 // planOutputs adds the coverage to the outputs, and keeps them off the inputs.
-func (m *mergeFlags) planOutputs(shards []shardReport) error {
+func (m *mergeFlags) planOutputs(shards []shard.Report) error {
 	if m.coverage != "" {
-		profile, err := joinCoverage(shards)
+		profile, err := shard.JoinCoverage(shards)
 		if err != nil {
 			return usagef("%v", err)
 		}
 		m.outputs.more = []reportFile{{outputFile{"coverprofile", m.coverage}, func(w io.Writer, _ *quarantine.Decision) error {
-			_, err := io.WriteString(w, profile)
-			return err
+			return profile.Write(w)
 		}}}
 	}
 	for _, out := range m.outputs.paths() {
-		if slices.ContainsFunc(shards, func(s shardReport) bool { return sameFile(s.file, out.path) }) {
+		if slices.ContainsFunc(shards, func(s shard.Report) bool { return sameFile(s.File, out.path) }) {
 			return usagef("--%s would write over the shard's report %s; name another file", out.flag, out.path)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/gotestq/gotestq/quarantine"
-	"github.com/gotestq/gotestq/runner/result"
 )
 
 // matchStandings keeps the entries that pattern picks. A folder is read from
@@ -52,22 +51,4 @@ func inFolder(file *quarantine.File, standings []quarantine.Standing, dir, patte
 	return slices.DeleteFunc(slices.Clone(standings), func(s quarantine.Standing) bool {
 		return s.Package != id.Package && (!below || !strings.HasPrefix(s.Package, id.Package+"/"))
 	}), nil
-}
-
-// namer gives a test's short name, or its package's whole path where two of the
-// standings would read alike.
-func namer(standings []quarantine.Standing) func(result.TestID) string {
-	packageOf, shared := map[string]string{}, map[string]bool{}
-	for _, s := range standings {
-		if other, seen := packageOf[s.String()]; seen && other != s.Package {
-			shared[s.String()] = true
-		}
-		packageOf[s.String()] = s.Package
-	}
-	return func(id result.TestID) string {
-		if shared[id.String()] {
-			return id.Package + "." + id.Test
-		}
-		return id.String()
-	}
 }

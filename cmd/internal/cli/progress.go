@@ -5,6 +5,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"github.com/gotestq/gotestq/internal/plain"
 )
 
 // progress shows what a long command is doing: as one line that is redrawn on a
@@ -50,10 +52,10 @@ func (p *progress) show(w io.Writer, width int) {
 		case <-time.After(every):
 		}
 		p.mu.Lock()
-		line := fmt.Sprintf("%s  %s", time.Since(began).Round(time.Second), printable(p.line))
+		line := fmt.Sprintf("%s  %s", time.Since(began).Round(time.Second), plain.LogLine(p.line))
 		p.mu.Unlock()
 		if width > 0 {
-			fmt.Fprint(w, wipe, fold(line, max(2, width-1))[0])
+			fmt.Fprint(w, wipe, plain.Fold(line, max(2, width-1))[0])
 		} else {
 			fmt.Fprintln(w, "gotestq:", line)
 			every = min(2*every, time.Minute)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gotestq/gotestq/internal/plain"
+	"github.com/gotestq/gotestq/internal/spelling"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -39,7 +41,7 @@ func removeEntry(c *call, store *storeFlags) error {
 	if err := file.Remove(id); err != nil {
 		return err
 	}
-	what := printable(id.String())
+	what := plain.LogLine(id.String())
 	if entries > 1 {
 		what = fmt.Sprintf("the %d entries of %s", entries, what)
 	}
@@ -51,13 +53,13 @@ func entryHint(id result.TestID, listed []result.TestID) string {
 	var names []string
 	for _, other := range listed {
 		if other.Test == id.Test || id.Covers(other) || other.Covers(id) {
-			return printable(fmt.Sprintf("did you mean %s %s?", other.Package, other.Test))
+			return plain.LogLine(fmt.Sprintf("did you mean %s %s?", other.Package, other.Test))
 		}
 		if other.Package == id.Package {
 			names = append(names, other.Test)
 		}
 	}
-	if near, _ := nearest(id.Test, names); near != "" {
+	if near, _ := spelling.Nearest(id.Test, names); near != "" {
 		return "did you mean " + near + "?"
 	}
 	return `"gotestq status" shows what is listed`

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/git"
+	"github.com/gotestq/gotestq/internal/spelling"
 	"github.com/gotestq/gotestq/runner"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -78,7 +80,7 @@ func (r *runFlags) run(ctx context.Context, c *call) error {
 		return err
 	}
 	r.fillInDefaults()
-	if o.Shard, o.Shards, o.Timings, err = r.shard.resolve(ctx); err != nil {
+	if o.Shard, o.Shards, o.Timings, err = r.shard.resolve(); err != nil {
 		return err
 	}
 	out, err := r.outputs.open(c, view{
@@ -100,7 +102,7 @@ func (r *runFlags) run(ctx context.Context, c *call) error {
 		return err
 	}
 	if run.Shard != nil {
-		run.Shard.Commit = headCommit(ctx, args.Dir())
+		run.Shard.Commit = git.Repo{Dir: args.Dir()}.Commit(ctx, "HEAD")
 	}
 	suggestCommand(run, c.commands.names())
 	suggestFlag(run, r.policy.flags)
@@ -113,7 +115,7 @@ func suggestCommand(run *result.Run, commands []string) {
 		if pkg.Detail != "[setup failed]" {
 			continue
 		}
-		if near, distance := nearest(pkg.Path, commands); distance <= 2 {
+		if near, distance := spelling.Nearest(pkg.Path, commands); distance <= 2 {
 			run.Notes = append(run.Notes, fmt.Sprintf("there is no package %s; did you mean \"gotestq %s\"? A command comes first", pkg.Path, near))
 		}
 	}

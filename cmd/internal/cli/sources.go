@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/internal/spelling"
+	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/runner"
 	"github.com/gotestq/gotestq/runner/result"
@@ -41,15 +43,14 @@ func locateTests(ctx context.Context, file *quarantine.File, ids []result.TestID
 }
 
 func (s testSources) declared(id result.TestID) result.Position {
-	top, _, _ := strings.Cut(id.Test, "/")
-	return s[id.Package].Tests[top]
+	return s[id.Package].Tests[testname.Top(id.Test)]
 }
 
 // missing says why a test is not in the source, or "" if it is, and gives the
 // name that it may be a slip for.
 func (s testSources) missing(id result.TestID) (why, near string) {
 	source := s[id.Package]
-	top, _, _ := strings.Cut(id.Test, "/")
+	top := testname.Top(id.Test)
 	if source.Missing != "" {
 		return "is in a package that cannot be found (" + source.Missing + ")", ""
 	}
@@ -60,7 +61,7 @@ func (s testSources) missing(id result.TestID) (why, near string) {
 	if _, ok := source.Tests["Test"+top]; ok {
 		return why, "Test" + top
 	}
-	near, distance := nearest(top, slices.Collect(maps.Keys(source.Tests)))
+	near, distance := spelling.Nearest(top, slices.Collect(maps.Keys(source.Tests)))
 	if distance > max(2, len(strings.TrimPrefix(top, "Test"))/2) && !strings.HasPrefix(near, top) {
 		near = ""
 	}

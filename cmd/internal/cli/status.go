@@ -2,16 +2,14 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"flag"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
-	"time"
 
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine"
-	"github.com/gotestq/gotestq/runner/result"
+	"github.com/gotestq/gotestq/report"
 )
 
 var statusCommand = &command{
@@ -68,13 +66,13 @@ func (s *statusFlags) show(_ context.Context, c *call) error {
 	}
 	switch {
 	case s.json:
-		return writeStatusJSON(c.stdout, shown)
+		return report.WriteStatusJSON(c.stdout, shown)
 	case len(all) == 0:
 		_, err = fmt.Fprintln(c.stdout, "No test is in quarantine.")
 	case len(shown) == 0:
-		_, err = fmt.Fprintf(c.stdout, "No entry matches; %s lists %s.\n", file.Name(), counted(len(all), "test"))
+		_, err = fmt.Fprintf(c.stdout, "No entry matches; %s lists %s.\n", file.Name(), plain.Count(len(all), "test"))
 	default:
-		_, err = io.WriteString(c.stdout, statusTable(shown, c.now))
+		err = report.WriteStatus(c.stdout, shown, c.now)
 	}
 	return err
 }
@@ -83,65 +81,4 @@ func ownedBy(entry quarantine.Standing, owner string) bool {
 	return entry.Owner == "" && owner == "none" || slices.ContainsFunc(strings.Fields(entry.Owner), func(one string) bool {
 		return strings.EqualFold(strings.TrimPrefix(one, "@"), strings.TrimPrefix(owner, "@"))
 	})
-}
-
-type statusJSON struct {
-	Version int         `json:"version"`
-	Tests   []entryJSON `json:"tests"`
-}
-
-type entryJSON struct {
-	result.TestID
-	Owner      string            `json:"owner"`
-	Issue      string            `json:"issue"`
-	Filed      bool              `json:"filed"`
-	Reason     string            `json:"reason"`
-	Symptoms   []string          `json:"symptoms"`
-	Platforms  []string          `json:"platforms"`
-	Mode       string            `json:"mode"`
-	Added      string            `json:"added"`
-	Expires    string            `json:"expires"`
-	State      string            `json:"state"`
-	Runs       int               `json:"runs"`
-	Failures   int               `json:"failures"`
-	Recent     []result.Verdict  `json:"recent"`
-	LastFailed time.Time         `json:"lastFailed,omitzero"`
-	Attention  string            `json:"attention"`
-	Advice     string            `json:"advice"`
-	Diagnosis  *result.Diagnosis `json:"diagnosis,omitempty"`
-}
-
-func writeStatusJSON(w io.Writer, standings []quarantine.Standing) error {
-	status := statusJSON{Version: 1, Tests: make([]entryJSON, len(standings))}
-	for i, s := range standings {
-		status.Tests[i] = newEntryJSON(s)
-	}
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(status)
-}
-
-// newEntryJSON gives an empty list as [], so that readers need no case for null.
-func newEntryJSON(s quarantine.Standing) entryJSON {
-	e := entryJSON{
-		TestID: s.TestID, Owner: s.Owner, Issue: s.Issue, Filed: s.Filed, Reason: s.Reason,
-		Symptoms: append([]string{}, s.Symptoms...), Platforms: append([]string{}, s.Platforms...),
-		Mode: "run", State: "active",
-		Runs: s.Runs, Failures: s.Failures, Recent: append([]result.Verdict{}, s.Recent...), LastFailed: s.LastFailed,
-		Attention: s.Attention, Advice: s.Advice, Diagnosis: s.Diagnosis,
-	}
-	if s.Skip {
-		e.Mode = "skip"
-	}
-	if s.Expired {
-		e.State = "expired"
-	}
-	if !s.Added.IsZero() {
-		e.Added = s.Added.Format(time.DateOnly)
-	}
-	if !s.Expires.IsZero() {
-		e.Expires = s.Expires.Format(time.DateOnly)
-	}
-	return e
 }

@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"flag"
-	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"time"
 
 	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/report"
 	"github.com/gotestq/gotestq/runner"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -100,7 +99,7 @@ func stress(ctx context.Context, c *call, opts runner.StressOptions, asJSON bool
 	shown := startProgress(c.stderr)
 	opts.Root, opts.Progress = file.Root(), shown.set
 	var warnings []string
-	opts.Warn = func(text string) { warnings = append(warnings, printable(text)) }
+	opts.Warn = func(text string) { warnings = append(warnings, text) }
 	measured, err := runner.Stress(ctx, c.goArgs, opts)
 	shown.stop()
 	c.warnAll(warnings)
@@ -108,9 +107,9 @@ func stress(ctx context.Context, c *call, opts runner.StressOptions, asJSON bool
 		return err
 	}
 	if asJSON {
-		err = errors.Join(err, printJSON(c.stdout, measured))
+		err = errors.Join(err, report.WriteStressJSON(c.stdout, measured))
 	} else {
-		printStress(c.stdout, measured, err != nil)
+		err = errors.Join(err, report.WriteStress(c.stdout, measured, stressPassed(measured), err != nil))
 	}
 	if err == nil && !stressPassed(measured) {
 		return exit(exitBlocked)
@@ -123,31 +122,4 @@ func stress(ctx context.Context, c *call, opts runner.StressOptions, asJSON bool
 func stressPassed(s *result.Stress) bool {
 	lost := slices.ContainsFunc(s.Groups, func(g result.StressGroup) bool { return g.Outcome == result.OutcomeNone })
 	return s.Runs > 0 && s.Failures == 0 && !lost
-}
-
-func printStress(w io.Writer, s *result.Stress, interrupted bool) {
-	for _, g := range s.Groups {
-		ending := map[result.Outcome]string{result.OutcomeFail: "failed", result.OutcomeSkip: "skipped", result.OutcomeNone: "had no result"}[g.Outcome]
-		fmt.Fprintf(w, "%s %s: %s\n", counted(g.Count, "run"), ending, printable(g.Message))
-		printIndented(w, "  | ", g.Output)
-		if g.Timeout > 0 {
-			fmt.Fprintf(w, "  stopped after %gs; if it is only slow, give a longer -timeout\n", g.Timeout)
-		}
-		if g.Repro != "" {
-			fmt.Fprintf(w, "  repeat: %s\n", printable(g.Repro))
-		}
-		fmt.Fprintln(w)
-	}
-	verdict, name := "FAIL", printable(s.String())
-	if interrupted {
-		verdict = "INTERRUPTED"
-	} else if stressPassed(s) {
-		verdict = "ok"
-	}
-	if s.Runs == 0 {
-		fmt.Fprintf(w, "%s: no run of %s passed or failed, so there is no rate\n", verdict, name)
-		return
-	}
-	fmt.Fprintf(w, "%s: %s failed %d of %s in %.1fs, %d at a time\n", verdict, name, s.Failures, counted(s.Runs, "run"), s.Elapsed, s.Copies)
-	fmt.Fprintf(w, "failure rate %s (95%% interval: %s to %s)\n", percent(float64(s.Failures)/float64(s.Runs)), percent(s.Low), percent(s.High))
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -10,7 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/report"
 	"github.com/gotestq/gotestq/runner"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -71,7 +74,7 @@ func verify(ctx context.Context, c *call, store *storeFlags, opts runner.VerifyO
 	opts.Root, opts.Skip, opts.Progress = file.Root(), file.Skipped(policy), shown.set
 	opts.Suspects = suspects(file, c.goArgs.Dir(), standings, policy.Platform)
 	var warnings []string
-	opts.Warn = func(text string) { warnings = append(warnings, printable(text)) }
+	opts.Warn = func(text string) { warnings = append(warnings, text) }
 	clearances, err := runner.Verify(ctx, c.goArgs, opts)
 	shown.stop()
 	c.warnAll(warnings)
@@ -81,14 +84,12 @@ func verify(ctx context.Context, c *call, store *storeFlags, opts runner.VerifyO
 	// An entry goes by its name, so one for another platform would go with it.
 	clearances = withPlatforms(clearances, standings, policy.Platform)
 	var cleared []result.TestID
-	name := namer(standings)
 	for _, clearance := range clearances {
-		printClearance(c.stdout, name(clearance.TestID), clearance)
 		if clearance.Cleared {
 			cleared = append(cleared, clearance.TestID)
 		}
 	}
-	if err != nil {
+	if err := errors.Join(err, report.WriteClearances(c.stdout, clearances)); err != nil {
 		return err // whoever interrupts does not expect the file to change
 	}
 	return concludeVerify(c.stdout, file, cleared, len(clearances), release)
@@ -153,29 +154,6 @@ func withPlatforms(clearances []result.Clearance, standings []quarantine.Standin
 	return clearances
 }
 
-func printClearance(w io.Writer, name string, c result.Clearance) {
-	const indent = "         "
-	label := "KEPT"
-	if c.Cleared {
-		label = "CLEARED"
-	}
-	fmt.Fprintf(w, "%-8s %s\n", label, printable(name))
-	for paragraph := range strings.Lines(c.Reason + "\n" + c.Message) {
-		printIndented(w, indent, strings.Join(fold(paragraph, 70), "\n"))
-	}
-	if c.RuledOut < 1 {
-		fmt.Fprintf(w, "%sa failure rate of %s or more is ruled out at 95%%", indent, percent(c.RuledOut))
-		if c.RuledOut > c.Rate {
-			fmt.Fprintf(w, "; the aim is %s", percent(c.Rate))
-		}
-		fmt.Fprintln(w)
-	}
-	if c.Repro != "" {
-		fmt.Fprintf(w, "%srepeat: %s\n", indent, printable(c.Repro))
-	}
-	fmt.Fprintln(w)
-}
-
 func concludeVerify(w io.Writer, file *quarantine.File, cleared []result.TestID, all int, release bool) error {
 	next := ""
 	switch {
@@ -191,6 +169,6 @@ func concludeVerify(w io.Writer, file *quarantine.File, cleared []result.TestID,
 	if len(cleared) < all {
 		verdict, status = "FAIL", exitBlocked
 	}
-	fmt.Fprintf(w, "%s: %d of %s cleared%s\n", verdict, len(cleared), counted(all, "test"), next)
+	fmt.Fprintf(w, "%s: %d of %s cleared%s\n", verdict, len(cleared), plain.Count(all, "test"), next)
 	return exit(status)
 }

@@ -5,12 +5,13 @@ package digest
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gotestq/gotestq/internal/plain"
+	"github.com/gotestq/gotestq/internal/shell"
+	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -105,8 +106,7 @@ func (f *Finding) Name() string { return plain.Line(f.String()) }
 
 // TopLevel names the function that the test is or is part of.
 func (f *Finding) TopLevel() result.TestID {
-	name, _, _ := strings.Cut(f.Test.Test, "/")
-	return result.TestID{Package: f.Package, Test: name}
+	return result.TestID{Package: f.Package, Test: testname.Top(f.Test.Test)}
 }
 
 // FirstFailure is the first attempt that failed, else the first that was cut off.
@@ -188,23 +188,14 @@ func (f *Finding) Diagnose(run *result.Run) string {
 	if !puzzling || top.Test == "" || top.Test == result.TestMain || top.Package == "command-line-arguments" {
 		return ""
 	}
-	command := "gotestq diagnose " + shellWord(top.Package) + " " + shellWord(top.Test)
+	command := "gotestq diagnose " + shell.Quote(top.Package) + " " + shell.Quote(top.Test)
 	var flags []string
 	for _, flag := range run.Flags {
 		if name, _, _ := strings.Cut(flag, "="); name == "-tags" || name == "-race" {
-			flags = append(flags, shellWord(flag))
+			flags = append(flags, shell.Quote(flag))
 		}
 	}
 	return plain.Line(command + " " + strings.Join(flags, " "))
-}
-
-var shellSafe = regexp.MustCompile(`^[\w./=,@+-]+$`)
-
-func shellWord(word string) string {
-	if shellSafe.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
 // Days counts the calendar days from one date to another.

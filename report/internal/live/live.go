@@ -71,9 +71,3 @@ func isBenchmark(test string) bool { return strings.HasPrefix(test, "Benchmark")
 func isClosing(e *result.Event) bool {
 	return e.Frame && e.Test == "" && (e.Output == "PASS\n" || e.Output == "FAIL\n")
 }
-
-// parentName cuts the last element off a test's name. The result need not be a
-// test, since a subtest's own name may hold slashes.
-func parentName(test string) string {
-	return test[:max(0, strings.LastIndexByte(test, '/'))]
-}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -115,7 +116,7 @@ func (f *flow) firstEvent(e *result.Event) {
 	}
 	f.failed = f.failed || e.Action == "fail"
 	skips := e.Action == "skip" || e.Frame && strings.HasPrefix(e.Output, "--- SKIP")
-	final := !f.Repeats && was&(ended|waiting) == 0 && (!f.failed || !skips || strings.Contains(e.Test, "/"))
+	final := !f.Repeats && was&(ended|waiting) == 0 && (!f.failed || !skips || !testname.IsTop(e.Test))
 	switch {
 	case e.Action == "run":
 	case was&ended != 0:
@@ -136,7 +137,7 @@ func (f *flow) firstEvent(e *result.Event) {
 // rerunEvent lets through what tests print while they have no end. The
 // neighbours in a replay have had theirs.
 func (f *flow) rerunEvent(e *result.Event) {
-	top, _, isSubtest := strings.Cut(e.Test, "/")
+	top, isSubtest := testname.Top(e.Test), !testname.IsTop(e.Test)
 	if f.tests[e.Test] == 0 && (!isSubtest || f.tests[top]&late != 0) {
 		f.begin(e, open|late)
 		f.announce("=== RUN   ", e.Test)

@@ -1,4 +1,4 @@
-package cli
+package report
 
 import (
 	"strings"
@@ -15,8 +15,8 @@ func TestPercentNeverRoundsToAllOrNothing(t *testing.T) {
 
 func TestIndentedTextStaysText(t *testing.T) {
 	var out strings.Builder
-	printIndented(&out, "  ", "\t::error::x\n\x1b[2Jgone")
-	if want := "      : :error::x\n  \uFFFD[2Jgone\n"; out.String() != want {
+	writeIndented(&out, "  ", "\t::error::x\n\x1b[2Jgone")
+	if want := "      : :error::x\n  \\x1b[2Jgone\n"; out.String() != want {
 		t.Errorf("got %q, want %q", out.String(), want)
 	}
 }

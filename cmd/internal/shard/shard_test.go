@@ -1,4 +1,4 @@
-package cli
+package shard
 
 import (
 	"fmt"
@@ -32,7 +32,7 @@ func TestChooseShard(t *testing.T) {
 			name, value, _ := strings.Cut(variable, "=")
 			environ[name] = value
 		}
-		index, total, err := chooseShard(c.flag, func(name string) string { return environ[name] })
+		index, total, err := Choose(c.flag, func(name string) string { return environ[name] })
 		if got := fmt.Sprintf("%d/%d", index, total); err == nil && got != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("--shard=%s with %s: got %s, %v; want %s", c.flag, c.environ, got, err, c.want)
 		}
@@ -40,10 +40,10 @@ func TestChooseShard(t *testing.T) {
 }
 
 // threeShards has b in the first, a in the second, and nothing in the third.
-func threeShards() []shardReport {
-	shards := make([]shardReport, 3)
+func threeShards() []Report {
+	shards := make([]Report, 3)
 	for i := range shards {
-		shards[i] = shardReport{file: fmt.Sprint(i+1, ".json"), Run: &result.Run{
+		shards[i] = Report{File: fmt.Sprint(i+1, ".json"), Run: &result.Run{
 			Complete: true, Started: time.Unix(int64(100-i), 0), Elapsed: 5,
 			Shard: &result.Shard{Index: i + 1, Total: 3, Plan: "p", Commit: "c", All: []string{"a", "b"}},
 		}}
@@ -55,28 +55,28 @@ func threeShards() []shardReport {
 func TestJoinShards(t *testing.T) {
 	shards := threeShards()
 	shards[1].GoStatus = 2
-	run, err := joinShards(shards)
+	run, err := Join(shards)
 	if err != nil || run.Shard != nil || !run.Complete || run.GoStatus != 2 || run.Elapsed != 7 || len(run.Packages) != 2 || run.Packages[0].Path != "a" {
 		t.Errorf("got %+v, %v", run, err)
 	}
 }
 
 func TestJoinShardsRefuses(t *testing.T) {
-	for want, spoil := range map[string]func(s []shardReport){
-		"1.json: not the report of a shard":         func(s []shardReport) { s[0].Shard = nil },
-		"3.json: not the report of a shard":         func(s []shardReport) { s[2].Shard.Index = 4 },
-		"2.json (shard 2/3): the run is incomplete": func(s []shardReport) { s[1].Complete = false },
-		"run every shard on one commit":             func(s []shardReport) { s[1].Shard.Commit = "d" },
-		"merge each platform by itself":             func(s []shardReport) { s[1].Platform = "darwin/arm64" },
-		"3.json (shard 3/3) are of different plans": func(s []shardReport) { s[2].Shard.Plan = "q" },
-		"are the same shard":                        func(s []shardReport) { s[2] = s[0] },
-		"both ran b":                                func(s []shardReport) { s[2].Packages = s[0].Packages },
-		"no shard has results for a":                func(s []shardReport) { s[1].Packages = nil },
-		"no report for shard 4/5, 5/5":              func(s []shardReport) { s[0].Shard.Total, s[1].Shard.Total, s[2].Shard.Total = 5, 5, 5 },
+	for want, spoil := range map[string]func(s []Report){
+		"1.json: not the report of a shard":         func(s []Report) { s[0].Shard = nil },
+		"3.json: not the report of a shard":         func(s []Report) { s[2].Shard.Index = 4 },
+		"2.json (shard 2/3): the run is incomplete": func(s []Report) { s[1].Complete = false },
+		"run every shard on one commit":             func(s []Report) { s[1].Shard.Commit = "d" },
+		"merge each platform by itself":             func(s []Report) { s[1].Platform = "darwin/arm64" },
+		"3.json (shard 3/3) are of different plans": func(s []Report) { s[2].Shard.Plan = "q" },
+		"are the same shard":                        func(s []Report) { s[2] = s[0] },
+		"both ran b":                                func(s []Report) { s[2].Packages = s[0].Packages },
+		"no shard has results for a":                func(s []Report) { s[1].Packages = nil },
+		"no report for shard 4/5, 5/5":              func(s []Report) { s[0].Shard.Total, s[1].Shard.Total, s[2].Shard.Total = 5, 5, 5 },
 	} {
 		shards := threeShards()
 		spoil(shards)
-		if _, err := joinShards(shards); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Join(shards); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -92,8 +92,13 @@ func TestJoinCoverage(t *testing.T) {
 		"":                                    "2.json (shard 2/3) has no coverage",
 	} {
 		shards[1].Shard.Coverage = second
-		if got, err := joinCoverage(shards); got != want && (err == nil || !strings.Contains(err.Error(), want)) {
-			t.Errorf("with %q: got %q, %v; want %q", second, got, err, want)
+		var got strings.Builder
+		profile, err := JoinCoverage(shards)
+		if err == nil {
+			err = profile.Write(&got)
+		}
+		if got.String() != want && (err == nil || !strings.Contains(err.Error(), want)) {
+			t.Errorf("with %q: got %q, %v; want %q", second, got.String(), err, want)
 		}
 	}
 }

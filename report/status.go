@@ -1,12 +1,15 @@
-package cli
+package report
 
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/report/internal/digest"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -25,10 +28,16 @@ type table struct {
 	today time.Time
 }
 
-func statusTable(standings []quarantine.Standing, now time.Time) string {
+// WriteStatus writes the quarantine as a table within 80 columns, with the next
+// step for each entry.
+func WriteStatus(w io.Writer, standings []quarantine.Standing, now time.Time) error {
+	var ids []result.TestID
+	for _, s := range standings {
+		ids = append(ids, s.TestID)
+	}
 	t := &table{today: now.UTC()}
 	t.row("TEST", "FAILED", "RECENT", "LAST FAIL", "AGE", "EXPIRES")
-	name, needy := namer(standings), 0
+	name, needy := namer(ids), 0
 	for _, s := range standings {
 		t.row(name(s.TestID), failureRate(s), strip(s.Recent), t.ago(s.LastFailed), t.age(s.Added), t.expiry(s))
 		t.details(s)
@@ -36,17 +45,17 @@ func statusTable(standings []quarantine.Standing, now time.Time) string {
 			needy++
 		}
 	}
-	fmt.Fprintf(t, "%s in quarantine, %d in need of attention\n", counted(len(standings), "test"), needy)
+	fmt.Fprintf(t, "%s in quarantine, %d in need of attention\n", plain.Count(len(standings), "test"), needy)
 	t.WriteString("Recent runs, oldest first: . passed  x flaked  # failed every try  ? not judged\n")
-	return t.String()
+	return writeText(w, &t.Builder)
 }
 
 func (t *table) row(name string, cells ...any) {
-	if name = printable(name); columns(name) > nameWidth {
-		t.WriteString(strings.Join(fold(name, tableWidth), "\n") + "\n")
+	if name = plain.LogLine(name); plain.Columns(name) > nameWidth {
+		t.WriteString(strings.Join(plain.Fold(name, tableWidth), "\n") + "\n")
 		name = ""
 	}
-	t.WriteString(name + strings.Repeat(" ", nameWidth-columns(name)) + fmt.Sprintf(figures, cells...) + "\n")
+	t.WriteString(name + strings.Repeat(" ", nameWidth-plain.Columns(name)) + fmt.Sprintf(figures, cells...) + "\n")
 }
 
 func (t *table) details(s quarantine.Standing) {
@@ -68,7 +77,7 @@ func (t *table) details(s quarantine.Standing) {
 		t.paragraph(symptom)
 	}
 	if more := len(s.Symptoms) - fewSymptoms; more > 0 {
-		t.paragraph("and " + counted(more, "more symptom"))
+		t.paragraph("and " + plain.Count(more, "more symptom"))
 	}
 	if s.Diagnosis != nil {
 		t.paragraph(fmt.Sprintf("cause: %s. %s", s.Diagnosis.Cause, s.Diagnosis.Summary))
@@ -79,7 +88,7 @@ func (t *table) details(s quarantine.Standing) {
 }
 
 func (t *table) paragraph(text string) {
-	for _, line := range fold(printable(text), tableWidth-2) {
+	for _, line := range plain.Fold(plain.LogLine(text), tableWidth-2) {
 		t.WriteString("  " + line + "\n")
 	}
 }
@@ -87,15 +96,15 @@ func (t *table) paragraph(text string) {
 // advice keeps the command at its end fit for pasting: where it is too long,
 // it goes on as a shell expects. A listed name holds no spaces.
 func (t *table) advice(text string) {
-	words, command, hasCommand := strings.Cut(printable(text), ": gotestq ")
-	if !hasCommand || columns(text) <= tableWidth-2 {
+	words, command, hasCommand := strings.Cut(plain.LogLine(text), ": gotestq ")
+	if !hasCommand || plain.Columns(text) <= tableWidth-2 {
 		t.paragraph(text)
 		return
 	}
 	t.paragraph(words + ":")
 	line := "    gotestq"
 	for word := range strings.FieldsSeq(command) {
-		if columns(line+" "+word+` \`) > tableWidth {
+		if plain.Columns(line+" "+word+` \`) > tableWidth {
 			t.WriteString(line + " \\\n")
 			line = "     "
 		}
@@ -124,11 +133,6 @@ func strip(recent []result.Verdict) string {
 		marks.WriteString(stripMarks[verdict])
 	}
 	return cmp.Or(marks.String(), "-")
-}
-
-func (t *table) daysSince(date time.Time) int {
-	const day = 24 * 60 * 60
-	return int(t.today.Unix()/day - date.Unix()/day)
 }
 
 func (t *table) age(since time.Time) string {
@@ -166,3 +170,5 @@ func span(days int) string {
 	}
 	return fmt.Sprint(days, "d")
 }
+
+func (t *table) daysSince(date time.Time) int { return digest.Days(date.UTC(), t.today) }

@@ -1,4 +1,10 @@
-package cli
+// Package shard is the arithmetic of a run that several CI jobs share: which
+// part is this job's, and whether the jobs' reports make a whole run.
+//
+// A job that was lost, or ran another commit, leaves packages untested while
+// every report in hand is green. So each report carries the whole plan, and
+// [Join] accepts only a set that covers it exactly once.
+package shard
 
 import (
 	"cmp"
@@ -7,31 +13,30 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/tools/cover"
-
+	"github.com/gotestq/gotestq/internal/coverage"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-// shardReport is a shard's run, with the name of the file that it came from.
-type shardReport struct {
-	file string
+// Report is a shard's run, with the name of the file that it came from.
+type Report struct {
+	File string
 	*result.Run
-	blocked bool
+	Blocked bool
 }
 
-func (s shardReport) String() string {
-	return fmt.Sprintf("%s (shard %d/%d)", s.file, s.Shard.Index, s.Shard.Total)
+func (s Report) String() string {
+	return fmt.Sprintf("%s (shard %d/%d)", s.File, s.Shard.Index, s.Shard.Total)
 }
 
-// joinShards returns the run that the shards make together. A package that no
+// Join returns the run that the shards make together. A package that no
 // shard ran would be a false green, so it takes nothing on trust.
-func joinShards(shards []shardReport) (*result.Run, error) {
+func Join(shards []Report) (*result.Run, error) {
 	for _, shard := range shards {
 		if err := cmp.Or(checkWhole(shard), checkAlike(shards[0], shard)); err != nil {
 			return nil, err
 		}
 	}
-	shards = slices.SortedStableFunc(slices.Values(shards), func(a, b shardReport) int { return a.Shard.Index - b.Shard.Index })
+	shards = slices.SortedStableFunc(slices.Values(shards), func(a, b Report) int { return a.Shard.Index - b.Shard.Index })
 	if err := cmp.Or(checkNumbers(shards), checkPackages(shards)); err != nil {
 		return nil, err
 	}
@@ -52,17 +57,17 @@ func joinShards(shards []shardReport) (*result.Run, error) {
 	return run, nil
 }
 
-func checkWhole(s shardReport) error {
+func checkWhole(s Report) error {
 	switch {
 	case s.Shard == nil || s.Shard.Index < 1 || s.Shard.Index > s.Shard.Total:
-		return fmt.Errorf("%s: not the report of a shard; merge only those of runs with --shard", s.file)
+		return fmt.Errorf("%s: not the report of a shard; merge only those of runs with --shard", s.File)
 	case !s.Complete || s.Signal != 0:
 		return fmt.Errorf("%s: the run is incomplete; run that shard again", s)
 	}
 	return nil
 }
 
-func checkAlike(a, b shardReport) error {
+func checkAlike(a, b Report) error {
 	switch {
 	case a.Shard == nil || b.Shard == nil:
 		return nil // checkWhole's to report
@@ -78,7 +83,7 @@ func checkAlike(a, b shardReport) error {
 }
 
 // checkNumbers takes the shards in order.
-func checkNumbers(shards []shardReport) error {
+func checkNumbers(shards []Report) error {
 	given := map[int]bool{}
 	for i, shard := range shards {
 		if given[shard.Shard.Index] {
@@ -99,8 +104,8 @@ func checkNumbers(shards []shardReport) error {
 	return nil
 }
 
-func checkPackages(shards []shardReport) error {
-	ranBy := map[string]shardReport{}
+func checkPackages(shards []Report) error {
+	ranBy := map[string]Report{}
 	for _, shard := range shards {
 		for _, pkg := range shard.Packages {
 			if earlier, twice := ranBy[pkg.Path]; twice {
@@ -125,33 +130,44 @@ func someOf(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// joinCoverage returns one profile, with each block once.
-func joinCoverage(shards []shardReport) (string, error) {
-	var header string
-	var blocks strings.Builder
+// VoidStaleSkips takes the excuse from a test that a shard left out by an entry
+// which this checkout does not have.
+func VoidStaleSkips(run *result.Run, skipped []result.TestID) {
+	for _, pkg := range run.Packages {
+		for i := range pkg.Notable {
+			if t := &pkg.Notable[i]; t.LeftOut && !slices.Contains(skipped, t.TestID) {
+				t.LeftOut, t.Verdict = false, result.Unrun
+				t.Evidence = "its shard left it out, but no entry here says mode: skip; run the shards again"
+			}
+		}
+	}
+}
+
+// JoinCoverage returns one profile, with each block once.
+func JoinCoverage(shards []Report) (*coverage.Profile, error) {
+	var joined *coverage.Profile
 	for _, shard := range shards {
-		mode, lines, _ := strings.Cut(shard.Shard.Coverage, "\n")
-		switch {
-		case len(shard.Packages) == 0:
+		if len(shard.Packages) == 0 {
 			continue
-		case mode == "":
-			return "", fmt.Errorf("%s has no coverage; run every shard with -coverprofile=FILE", shard)
-		case header != "" && mode != header:
-			return "", fmt.Errorf("%s has coverage in %s, and others in %s; give every shard the same -covermode", shard, mode, header)
 		}
-		header = mode
-		blocks.WriteString(lines)
-	}
-	header = cmp.Or(header, "mode: set") + "\n"
-	profiles, err := cover.ParseProfilesFromReader(strings.NewReader(header + blocks.String()))
-	if err != nil {
-		return "", fmt.Errorf("the shards' coverage does not join (%w); run every shard with the same version of Go", err)
-	}
-	var joined strings.Builder
-	for _, profile := range profiles {
-		for _, b := range profile.Blocks {
-			fmt.Fprintf(&joined, "%s:%d.%d,%d.%d %d %d\n", profile.FileName, b.StartLine, b.StartCol, b.EndLine, b.EndCol, b.NumStmt, b.Count)
+		if shard.Shard.Coverage == "" {
+			return nil, fmt.Errorf("%s has no coverage; run every shard with -coverprofile=FILE", shard)
+		}
+		part, err := coverage.Parse([]byte(shard.Shard.Coverage))
+		if err == nil && joined != nil {
+			err = joined.Check(part)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("the coverage of %s does not join (%w); run every shard with the same -covermode and version of Go", shard, err)
+		}
+		if joined == nil {
+			joined = part
+		} else {
+			joined.Add(part)
 		}
 	}
-	return header + joined.String(), nil
+	if joined == nil {
+		return coverage.Parse([]byte("mode: set\n"))
+	}
+	return joined, nil
 }

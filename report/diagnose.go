@@ -1,0 +1,51 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/gotestq/gotestq/internal/plain"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// WriteDiagnosis writes the evidence, the cause and how to repeat the failure.
+// Owner is who owns d.Where, and may be empty.
+func WriteDiagnosis(out io.Writer, d *result.Diagnosis, owner string) error {
+	w := new(strings.Builder)
+	if len(d.Evidence) > 0 {
+		fmt.Fprintln(w, "failed  runs  condition")
+		for _, row := range d.Evidence {
+			fmt.Fprintf(w, "%6d %5d  %s\n", row.Failures, row.Runs, plain.LogLine(row.Condition))
+		}
+		fmt.Fprintln(w)
+	}
+	field := func(label string, lines ...string) {
+		for _, line := range lines {
+			if line != "" {
+				fmt.Fprintf(w, "%-8s %s\n", label, line)
+				label = ""
+			}
+		}
+	}
+	sentences := func(text string) []string { return plain.Fold(plain.LogLine(text), 70) }
+	field("test:", plain.LogLine(d.String()))
+	field("failure:", sentences(d.Message)...)
+	field("cause:", append([]string{string(d.Cause)}, sentences(d.Summary)...)...)
+	if d.Where.File != "" {
+		field("look at:", strings.TrimSpace(plain.LogLine(fmt.Sprintf("%s:%d  %s", d.Where.File, d.Where.Line, owner))))
+	}
+	for _, note := range d.Notes {
+		field("note:", sentences(note)...)
+	}
+	field("repeat:", plain.LogLine(d.Repro))
+	return writeText(out, w)
+}
+
+// WriteDiagnosisJSON is WriteDiagnosis for other programs.
+func WriteDiagnosisJSON(w io.Writer, d *result.Diagnosis, owner string) error {
+	return writeIndentedJSON(w, struct {
+		*result.Diagnosis
+		Owner string `json:"owner,omitempty"`
+	}{d, owner})
+}

@@ -1,0 +1,68 @@
+package report
+
+import (
+	"io"
+	"time"
+
+	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+type statusJSON struct {
+	Version int         `json:"version"`
+	Tests   []entryJSON `json:"tests"`
+}
+
+type entryJSON struct {
+	result.TestID
+	Owner      string            `json:"owner"`
+	Issue      string            `json:"issue"`
+	Filed      bool              `json:"filed"`
+	Reason     string            `json:"reason"`
+	Symptoms   []string          `json:"symptoms"`
+	Platforms  []string          `json:"platforms"`
+	Mode       string            `json:"mode"`
+	Added      string            `json:"added"`
+	Expires    string            `json:"expires"`
+	State      string            `json:"state"`
+	Runs       int               `json:"runs"`
+	Failures   int               `json:"failures"`
+	Recent     []result.Verdict  `json:"recent"`
+	LastFailed time.Time         `json:"lastFailed,omitzero"`
+	Attention  string            `json:"attention"`
+	Advice     string            `json:"advice"`
+	Diagnosis  *result.Diagnosis `json:"diagnosis,omitempty"`
+}
+
+// WriteStatusJSON writes the quarantine for other programs.
+func WriteStatusJSON(w io.Writer, standings []quarantine.Standing) error {
+	status := statusJSON{Version: 1, Tests: make([]entryJSON, len(standings))}
+	for i, s := range standings {
+		status.Tests[i] = newEntryJSON(s)
+	}
+	return writeIndentedJSON(w, status)
+}
+
+// newEntryJSON gives an empty list as [], so that readers need no case for null.
+func newEntryJSON(s quarantine.Standing) entryJSON {
+	e := entryJSON{
+		TestID: s.TestID, Owner: s.Owner, Issue: s.Issue, Filed: s.Filed, Reason: s.Reason,
+		Symptoms: append([]string{}, s.Symptoms...), Platforms: append([]string{}, s.Platforms...),
+		Mode: "run", State: "active",
+		Runs: s.Runs, Failures: s.Failures, Recent: append([]result.Verdict{}, s.Recent...), LastFailed: s.LastFailed,
+		Attention: s.Attention, Advice: s.Advice, Diagnosis: s.Diagnosis,
+	}
+	if s.Skip {
+		e.Mode = "skip"
+	}
+	if s.Expired {
+		e.State = "expired"
+	}
+	if !s.Added.IsZero() {
+		e.Added = s.Added.Format(time.DateOnly)
+	}
+	if !s.Expires.IsZero() {
+		e.Expires = s.Expires.Format(time.DateOnly)
+	}
+	return e
+}

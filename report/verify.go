@@ -1,0 +1,46 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/gotestq/gotestq/internal/plain"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// WriteClearances writes what verify found for each test, with its evidence.
+func WriteClearances(w io.Writer, clearances []result.Clearance) error {
+	var ids []result.TestID
+	for _, c := range clearances {
+		ids = append(ids, c.TestID)
+	}
+	name, text := namer(ids), new(strings.Builder)
+	for _, c := range clearances {
+		writeClearance(text, name(c.TestID), c)
+	}
+	return writeText(w, text)
+}
+
+func writeClearance(w *strings.Builder, name string, c result.Clearance) {
+	const indent = "         "
+	label := "KEPT"
+	if c.Cleared {
+		label = "CLEARED"
+	}
+	fmt.Fprintf(w, "%-8s %s\n", label, plain.LogLine(name))
+	for paragraph := range strings.Lines(c.Reason + "\n" + c.Message) {
+		writeIndented(w, indent, strings.Join(plain.Fold(paragraph, 70), "\n"))
+	}
+	if c.RuledOut < 1 {
+		fmt.Fprintf(w, "%sa failure rate of %s or more is ruled out at 95%%", indent, percent(c.RuledOut))
+		if c.RuledOut > c.Rate {
+			fmt.Fprintf(w, "; the aim is %s", percent(c.Rate))
+		}
+		fmt.Fprintln(w)
+	}
+	if c.Repro != "" {
+		fmt.Fprintf(w, "%srepeat: %s\n", indent, plain.LogLine(c.Repro))
+	}
+	fmt.Fprintln(w)
+}
