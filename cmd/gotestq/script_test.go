@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -32,6 +33,14 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 	"commit": commitStep,
 }
 
+// shortScripts are those that -short plays: one or two for each command and each
+// promise, and none that waits for a timeout or builds for the race detector.
+var shortScripts = []string{
+	"flake-listed-broken-blocks", "what-an-entry-covers", "neighbours", "build-error",
+	"test-ends-the-process", "subtests", "golden-file", "odd-names",
+	"add-and-remove", "bad-file", "status", "sync", "reports-agree", "verify-skip",
+}
+
 // TestScripts plays each folder of testdata/script. A script starts in a
 // module laid over testdata/base.txtar; $OUT is a folder outside that module.
 func TestScripts(t *testing.T) {
@@ -44,8 +53,15 @@ func TestScripts(t *testing.T) {
 	for _, folder := range folders {
 		t.Run(filepath.Base(folder), func(t *testing.T) {
 			t.Parallel()
+			scripts, _ := filepath.Glob(folder + "/*.txtar")
+			scripts = slices.DeleteFunc(scripts, func(script string) bool {
+				return testing.Short() && !slices.Contains(shortScripts, strings.TrimSuffix(filepath.Base(script), ".txtar"))
+			})
+			if len(scripts) == 0 {
+				t.Skip("none of these scripts is short")
+			}
 			testscript.Run(t, testscript.Params{
-				Dir:                 folder,
+				Files:               scripts,
 				Cmds:                scriptCommands,
 				RequireExplicitExec: true,
 				UpdateScripts:       os.Getenv("UPDATE_GOLDEN") != "",
