@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -12,7 +13,7 @@ import (
 // If write is false, or the file cannot be written, it leaves their entries in
 // d.Unwritten. It never changes what blocks.
 func (f *File) Apply(ctx context.Context, d *Decision, write bool) (warnings []string) {
-	who := f.newInquiry()
+	who := f.newOwnerFinder()
 	d.frozen = !write
 	// Flakes go first, since git is asked about a limited number of tests.
 	for _, flake := range d.flakes {
@@ -45,7 +46,7 @@ func (f *File) Apply(ctx context.Context, d *Decision, write bool) (warnings []s
 	return who.warnings
 }
 
-func (d *Decision) findOwner(ctx context.Context, who *inquiry, test result.Test) {
+func (d *Decision) findOwner(ctx context.Context, who *ownerFinder, test result.Test) {
 	if r := d.Rulings[test.TestID]; r.Owner == "" {
 		r.Owner = who.owner(ctx, test.Declared)
 		d.Rulings[test.TestID] = r
@@ -53,7 +54,7 @@ func (d *Decision) findOwner(ctx context.Context, who *inquiry, test result.Test
 }
 
 // fill gives the plan's new entries their owners and links.
-func (d *Decision) fill(ctx context.Context, who *inquiry, pl plan) plan {
+func (d *Decision) fill(ctx context.Context, who *ownerFinder, pl plan) plan {
 	for _, flake := range d.flakes {
 		if e, ok := pl.added[listedAs(flake)]; ok && e.Issue == "" {
 			r := d.Rulings[flake.TestID]
@@ -90,12 +91,12 @@ func (f *File) noteListed(d *Decision, pl plan) {
 	}
 }
 
-func entryTerms(e yamlfile.Entry, flake result.Test) (terms string) {
+func entryTerms(e entry.Entry, flake result.Test) (terms string) {
 	if e.Test != flake.Test {
 		terms = " as " + e.Test
 	}
 	if !e.Expires.IsZero() {
-		terms += " until " + yamlfile.Day(e.Expires)
+		terms += " until " + entry.Day(e.Expires)
 	}
 	return terms
 }

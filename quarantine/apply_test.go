@@ -87,14 +87,14 @@ func TestAnotherRunsEntriesAreKeptAndNotDoubled(t *testing.T) {
 func TestOwnersInOrder(t *testing.T) {
 	f := module(t, "")
 	write := func(name, text string) { must(t, os.WriteFile(filepath.Join(f.root, name), []byte(text), 0o666)) }
-	git(t, f.root, "init", "-q")
+	runGit(t, f.root, "init", "-q")
 	for i, author := range []string{"old", "new"} {
 		write("a_test.go", "one\ntwo\n"+author+"\n")
-		git(t, f.root, "add", ".")
-		git(t, f.root, "-c", "user.name=x", "-c", "user.email="+author+"@acme.test", "commit", "-qm.", "--date=202"+"01"[i:i+1]+"-01-01T00:00:00")
+		runGit(t, f.root, "add", ".")
+		runGit(t, f.root, "-c", "user.name=x", "-c", "user.email="+author+"@acme.test", "commit", "-qm.", "--date=202"+"01"[i:i+1]+"-01-01T00:00:00")
 	}
 	shallow := filepath.Join(t.TempDir(), "clone")
-	git(t, f.root, "clone", "-q", "--depth=1", "--no-local", ".", shallow)
+	runGit(t, f.root, "clone", "-q", "--depth=1", "--no-local", ".", shallow)
 	expect := func(dir string, endLine int, want string) {
 		t.Helper()
 		if got := reload(t, dir).OwnerOf(t.Context(), result.Position{File: "a_test.go", Line: 1, EndLine: endLine}); got != want {

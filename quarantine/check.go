@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
 // graceDays is how long a new entry may go without an owner or a filed issue.
 const graceDays = 7
 
-// Problem is a way in which an entry has rotted.
+// Problem is a way in which an entry has gone stale.
 type Problem struct {
 	result.TestID
 	Line int
@@ -36,7 +36,7 @@ func (f *File) Check(p Policy, vanished func(result.TestID) string) (problems []
 			report(false, "is already listed on line %d; join the two entries", f.doc.Entries[first].Line)
 		}
 		if p.expired(e) {
-			report(false, "expired on %s; fix the test and remove the entry, or move the date", yamlfile.Day(e.Expires))
+			report(false, "expired on %s; fix the test and remove the entry, or move the date", entry.Day(e.Expires))
 		}
 		// A day's slack for a date that was typed east of Greenwich.
 		young := !e.Added.After(p.today().AddDate(0, 0, 1)) && !p.today().After(e.Added.AddDate(0, 0, graceDays))
@@ -56,9 +56,6 @@ func (l listing) firstOverlap(i int) int {
 	e := l.doc.Entries[i]
 	twins := l.byName[e.TestID]
 	return twins[slices.IndexFunc(twins, func(k int) bool {
-		other := l.doc.Entries[k].Platforms
-		return len(other) == 0 || len(e.Platforms) == 0 || slices.ContainsFunc(other, func(a string) bool {
-			return slices.ContainsFunc(e.Platforms, func(b string) bool { return within(a, b) || within(b, a) })
-		})
+		return e.Overlaps(l.doc.Entries[k])
 	})]
 }

@@ -7,13 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
 // Decide says what a run means: what blocks, what to list, and the exit status.
 // It changes nothing.
 func (f *File) Decide(p Policy, run *result.Run) *Decision {
+	p.Platform = cmp.Or(p.Platform, run.Platform)
 	p = f.seeing(p, run.Packages...)
 	d := &Decision{Run: run, Rulings: map[result.TestID]Ruling{}, policy: p}
 	blocked := !run.Complete
@@ -54,7 +55,7 @@ func (d *Decision) whyListNothing(flakes int) string {
 	case d.Run.Shard != nil:
 		return "A shard lists no flakes; gotestq merge will."
 	case flakes > d.policy.MaxNew:
-		return fmt.Sprintf("No flake was listed: %d new at once is over --max-new=%d, and looks like an outage.", flakes, d.policy.MaxNew)
+		return fmt.Sprintf("No flake was listed: %d new at once is over --max-new=%d, and looks like a mass failure.", flakes, d.policy.MaxNew)
 	}
 	return ""
 }
@@ -93,9 +94,9 @@ func (s subtests) with(r Ruling) subtests {
 
 func (f *File) ruleOn(p Policy, test result.Test, below subtests) Ruling {
 	var r Ruling
-	entry, listed := f.nearest(p, test.TestID)
+	e, listed := f.nearest(p, test.TestID)
 	if listed {
-		r = Ruling{Owner: entry.Owner, Issue: entry.Issue, Expires: entry.Expires}
+		r = Ruling{Owner: e.Owner, Issue: e.Issue, Expires: e.Expires}
 	}
 	flaky := test.Verdict == result.Flaky
 	switch {
@@ -111,7 +112,7 @@ func (f *File) ruleOn(p Policy, test result.Test, below subtests) Ruling {
 	default:
 		r.Blocking = !flaky || p.FailOnFlaky || test.Changed
 		if listed {
-			r.Note = whyNotExcused(p, entry)
+			r.Note = whyNotExcused(p, e)
 		} else if flaky && test.Changed {
 			r.Note = "a new or changed test is not listed: fix it before it is merged"
 		}
@@ -121,19 +122,19 @@ func (f *File) ruleOn(p Policy, test result.Test, below subtests) Ruling {
 
 // nearest returns the covering entry that says most about a test: an active
 // one, else one that has expired here, else one for another platform.
-func (l listing) nearest(p Policy, id result.TestID) (yamlfile.Entry, bool) {
-	for _, keep := range []func(yamlfile.Entry) bool{p.active, p.applies, p.concerns} {
+func (l listing) nearest(p Policy, id result.TestID) (entry.Entry, bool) {
+	for _, keep := range []func(entry.Entry) bool{p.active, p.applies, p.concerns} {
 		if found := l.covering(id, keep); len(found) > 0 {
 			return l.doc.Entries[found[0]], true
 		}
 	}
-	return yamlfile.Entry{}, false
+	return entry.Entry{}, false
 }
 
-func whyNotExcused(p Policy, e yamlfile.Entry) string {
+func whyNotExcused(p Policy, e entry.Entry) string {
 	switch {
 	case p.expired(e):
-		return "its entry expired on " + yamlfile.Day(e.Expires)
+		return "its entry expired on " + entry.Day(e.Expires)
 	case !p.applies(e):
 		return fmt.Sprintf("its entry is for %s, not %s", strings.Join(e.Platforms, ", "), cmp.Or(p.Platform, "this platform"))
 	}

@@ -163,3 +163,14 @@ func TestSeeingAFlakeAgainChangesNothing(t *testing.T) {
 		}
 	})
 }
+
+func TestZeroPolicyDecidesAsOfNowOnTheRunsPlatform(t *testing.T) {
+	for terms, want := range map[string]int{"expires: 2020-01-01": 1, "platforms: linux": 0} {
+		run := runOf(failure("A", result.Broken))
+		run.Platform = "linux/amd64"
+		f := fileOf(t, entries("A, "+terms))
+		if got := f.Decide(Policy{}, run).ExitCode; got != want {
+			t.Errorf("with %s: exit status %d, want %d", terms, got, want)
+		}
+	}
+}

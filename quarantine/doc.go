@@ -1,3 +1,12 @@
-// Package quarantine keeps the checked-in list of flaky tests: it loads the
-// file, decides what a run's results mean in its light, and applies the change.
+// Package quarantine keeps the checked-in list of flaky tests, and decides what a
+// run's results mean in its light.
+//
+// The runner says what happened: TestCheckout is broken, with the symptom "no
+// reply". Whether that blocks depends on the list. If an entry covers the test,
+// has not expired and knows that symptom, the failure is excused.
+//
+// Deciding is kept apart from acting. [Load] reads the file, and [File.Decide]
+// turns a run into a [Decision] without changing anything. [File.Apply] then
+// lists the new flakes, [History.Record] counts the run, and a [Tracker] files
+// issues. None of those three changes what blocks.
 package quarantine

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/quarantine/internal/repo"
 	"github.com/gotestq/gotestq/quarantine/internal/safefile"
 	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
@@ -20,7 +22,8 @@ const fileName = ".quarantine.yaml"
 // it may be called at the same time; those that write must be called alone.
 type File struct {
 	root, path, name string
-	folders          map[string]string // import paths, by folder as the file gives it
+	directories      map[string]string // import paths, by directory as the file gives it
+	secrets          result.Secrets
 	listing
 }
 
@@ -30,9 +33,9 @@ type File struct {
 func Load(dir, path string) (*File, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
-		return nil, fmt.Errorf("the working folder is lost (%w); change to one that exists", err)
+		return nil, fmt.Errorf("the working directory is lost (%w); change to one that exists", err)
 	}
-	f := &File{root: repo.Root(dir), name: path, folders: map[string]string{}}
+	f := &File{root: repo.Root(dir), name: path, directories: map[string]string{}, secrets: result.FindSecrets(os.Environ())}
 	if path == "" {
 		if path, err = find(dir, f.root); err != nil {
 			return nil, err
@@ -73,22 +76,22 @@ func bare(err error) error {
 	return err
 }
 
-// importPath resolves a folder from the file's own, or from the root if the
-// file is kept outside any module. A folder in no module stays as it is, and
+// importPath resolves a directory from the file's own, or from the root if the
+// file is kept outside any module. A directory in no module stays as it is, and
 // matches nothing.
-func (f *File) importPath(folder string) string {
-	if _, known := f.folders[folder]; !known {
-		path := repo.ImportPath(filepath.Join(filepath.Dir(f.path), folder))
+func (f *File) importPath(directory string) string {
+	if _, known := f.directories[directory]; !known {
+		path := repo.ImportPath(filepath.Join(filepath.Dir(f.path), directory))
 		if path == "" {
-			path = repo.ImportPath(filepath.Join(f.root, folder))
+			path = repo.ImportPath(filepath.Join(f.root, directory))
 		}
-		f.folders[folder] = cmp.Or(path, folder)
+		f.directories[directory] = cmp.Or(path, directory)
 	}
-	return f.folders[folder]
+	return f.directories[directory]
 }
 
 // Root returns the absolute path of the repository's root, else of the
-// module's, else of the working folder. Positions are relative to it.
+// module's, else of the working directory. Positions are relative to it.
 func (f *File) Root() string { return f.root }
 
 // Name returns the file's path as messages give it.
@@ -103,12 +106,12 @@ func (f *File) Remove(ids ...result.TestID) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	doomed := map[result.TestID]bool{}
+	removed := map[result.TestID]bool{}
 	for _, id := range ids {
-		doomed[id] = true
+		removed[id] = true
 	}
 	return f.change(func(l listing) (*yamlfile.Doc, error) {
-		return l.doc.Remove(func(e yamlfile.Entry) bool { return doomed[e.TestID] })
+		return l.doc.Remove(func(e entry.Entry) bool { return removed[e.TestID] })
 	})
 }
 

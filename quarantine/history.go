@@ -7,10 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/secret"
+	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/quarantine/internal/history"
 	"github.com/gotestq/gotestq/quarantine/internal/repo"
 	"github.com/gotestq/gotestq/runner/result"
@@ -24,7 +25,7 @@ type History struct {
 
 // OpenHistory returns the history of f's repository that is kept in dir, else
 // in $GOTESTQ_HISTORY, else in the user's cache. Repositories can share such a
-// folder. Nothing is read or made until it is needed.
+// directory. Nothing is read or made until it is needed.
 func OpenHistory(dir string, f *File) *History {
 	dir = cmp.Or(dir, os.Getenv("GOTESTQ_HISTORY"))
 	if cache, err := os.UserCacheDir(); dir == "" && err == nil {
@@ -57,16 +58,16 @@ func (h *History) Record(d *Decision) error {
 	if len(packages) == 0 {
 		return nil
 	}
-	return h.write(func(s history.Store) error { return s.Add(d.Run.Started, packages) })
+	return h.write(func(s history.Store) error { return s.Add(d.Run.Started, secret.Mask(h.file.secrets, packages)) })
 }
 
 func (h *History) write(put func(history.Store) error) error {
-	err := errors.New("there is no cache folder")
+	err := errors.New("there is no cache directory")
 	if h.store().Dir != "" {
 		err = put(h.store())
 	}
 	if err != nil {
-		return fmt.Errorf("the history cannot be written (%w); name another folder with --history or GOTESTQ_HISTORY", err)
+		return fmt.Errorf("the history cannot be written (%w); name another directory with --history or GOTESTQ_HISTORY", err)
 	}
 	return nil
 }
@@ -78,7 +79,7 @@ func (l listing) recordOf(run *result.Run, pkg *result.Package) history.Package 
 	}
 	listed := func(name string) bool { return len(l.byName[result.TestID{Package: pkg.Path, Test: name}]) > 0 }
 	pass := func(name string) {
-		if !strings.Contains(name, "/") || listed(name) {
+		if testname.IsTop(name) || listed(name) {
 			part.Passed = append(part.Passed, name)
 		}
 	}
@@ -109,7 +110,7 @@ func inFirstPass(test result.Test, outcome result.Outcome) bool {
 }
 
 // maxUnlisted bounds the failed subtests of a package that are recorded without
-// being listed, so that one outage does not push all else out of the history.
+// being listed, so that one mass failure does not push all else out of the history.
 const maxUnlisted = 200
 
 // failuresOf lends a parent that only inherited its failure the details of a subtest's.
@@ -123,10 +124,9 @@ func (l listing) failuresOf(run *result.Run, failed []result.Test) (failures []h
 			causes[id] = test
 		}
 	}
-	secrets := result.FindSecrets(os.Environ())
 	unlisted := 0
 	for _, test := range failed {
-		if strings.Contains(test.Test, "/") && len(l.byName[test.TestID]) == 0 {
+		if !testname.IsTop(test.Test) && len(l.byName[test.TestID]) == 0 {
 			if unlisted++; unlisted > maxUnlisted {
 				continue
 			}
@@ -136,9 +136,7 @@ func (l listing) failuresOf(run *result.Run, failed []result.Test) (failures []h
 			cause = below
 		}
 		conditions := result.Conditions{Seed: run.Seed, Flags: run.Flags, Seeds: cause.Seeds, Symptoms: cause.Symptoms}
-		detail := history.Detail{Conditions: maskConditions(secrets, conditions), Repro: secrets.Mask(cause.Repro)}
-		// The runner has masked the name. Masking a password such as "postgres" in
-		// it as well would hide the failure from its entry.
+		detail := history.Detail{Conditions: conditions, Repro: cause.Repro}
 		failures = append(failures, history.Failure{Test: test.Test, Verdict: test.Verdict, Detail: detail})
 	}
 	return failures
@@ -155,26 +153,6 @@ func (h *History) Conditions(id result.TestID) (result.Conditions, bool) {
 
 // Remember keeps a diagnosis, for status, sync and verify.
 func (h *History) Remember(d result.Diagnosis) error {
-	secrets := result.FindSecrets(os.Environ())
-	d.Summary, d.Repro = secrets.Mask(d.Summary), secrets.Mask(d.Repro)
-	d.Culprits, d.Conditions = maskAll(secrets, d.Culprits), maskConditions(secrets, d.Conditions)
-	d.Message, d.Notes = secrets.Mask(d.Message), maskAll(secrets, d.Notes)
-	d.Evidence = slices.Clone(d.Evidence)
-	for i := range d.Evidence {
-		d.Evidence[i].Condition = secrets.Mask(d.Evidence[i].Condition)
-	}
+	d = secret.Mask(h.file.secrets, d)
 	return h.write(func(s history.Store) error { return s.Remember(time.Now(), d) })
-}
-
-func maskConditions(secrets result.Secrets, c result.Conditions) result.Conditions {
-	c.Flags, c.Seeds, c.Symptoms = maskAll(secrets, c.Flags), maskAll(secrets, c.Seeds), maskAll(secrets, c.Symptoms)
-	return c
-}
-
-func maskAll(secrets result.Secrets, texts []string) []string {
-	texts = slices.Clone(texts)
-	for i, text := range texts {
-		texts[i] = secrets.Mask(text)
-	}
-	return texts
 }

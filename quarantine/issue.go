@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -15,17 +15,14 @@ const maxSection = 3000
 
 // issueText is Markdown in which all that came from a test or from the file
 // stands in code blocks, where it cannot mention, link or issue commands.
-type issueText struct {
-	strings.Builder
-	secrets result.Secrets
-}
+type issueText struct{ strings.Builder }
 
 var mentions = regexp.MustCompile(`^@[\w./-]+(?: @[\w./-]+)*$`)
 
-func issueBody(s Standing, secrets result.Secrets) string {
-	t := &issueText{secrets: secrets}
+func issueBody(s Standing) string {
+	t := new(issueText)
 	t.section("This test is in quarantine, so its known failures do not fail the build", s.Package+" "+s.Test)
-	if owner := secrets.Mask(s.Owner); len(owner) <= maxSection && mentions.MatchString(owner) {
+	if owner := s.Owner; len(owner) <= maxSection && mentions.MatchString(owner) {
 		fmt.Fprintf(t, "Owner: %s\n\n", owner)
 	} else {
 		t.section("Owner", owner)
@@ -33,14 +30,14 @@ func issueBody(s Standing, secrets result.Secrets) string {
 	t.section("Reason", s.Reason)
 	t.evidence(s)
 	if !s.Expires.IsZero() {
-		fmt.Fprintf(t, "The entry expires on %s. ", yamlfile.Day(s.Expires))
+		fmt.Fprintf(t, "The entry expires on %s. ", entry.Day(s.Expires))
 	}
 	t.section("Once the test is fixed, this lets it out", verifyCommand(s.TestID))
 	return t.String()
 }
 
-func relapseComment(s Standing, secrets result.Secrets) string {
-	t := &issueText{secrets: secrets}
+func relapseComment(s Standing) string {
+	t := new(issueText)
 	t.WriteString("This test has failed again, and is in quarantine.\n\n")
 	t.evidence(s)
 	return t.String()
@@ -48,7 +45,7 @@ func relapseComment(s Standing, secrets result.Secrets) string {
 
 func (t *issueText) evidence(s Standing) {
 	if s.Failures > 0 {
-		fmt.Fprintf(t, "It failed in %d of %d recorded runs, last on %s.\n\n", s.Failures, s.Runs, yamlfile.Day(s.LastFailed))
+		fmt.Fprintf(t, "It failed in %d of %d recorded runs, last on %s.\n\n", s.Failures, s.Runs, entry.Day(s.LastFailed))
 	}
 	if len(s.Symptoms) == 0 {
 		s.Symptoms = s.Conditions.Symptoms
@@ -62,7 +59,7 @@ func (t *issueText) evidence(s Standing) {
 }
 
 func (t *issueText) section(heading, text string) {
-	if text = t.secrets.Mask(text); text == "" {
+	if text == "" {
 		return
 	}
 	if len(text) > maxSection {

@@ -2,23 +2,28 @@ package quarantine
 
 import (
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-// Policy is what a decision depends on beside the file and the results.
+// Policy is what a decision depends on beside the file and the results. The
+// zero Policy decides as of now, for the run's own platform, and lists nothing.
 type Policy struct {
-	// Platform is the GOOS/GOARCH of the tests.
+	// Platform is the GOOS/GOARCH of the tests. If it is empty, Decide takes the
+	// run's, and elsewhere only entries without platforms apply.
 	Platform string
-	Now      time.Time
+	// Now is when the entries are judged. The zero time stands for the present.
+	Now time.Time
 	// FailOnFlaky blocks on a flake that no entry excuses, and FailOnStuck on
 	// an excused test that never passed.
 	FailOnFlaky, FailOnStuck bool
-	// MaxNew is the most flakes that one run may list.
+	// MaxNew is the most flakes that one run may list. With 0 it lists none, and
+	// says so in a note; the gotestq command uses 10.
 	MaxNew int
 
 	// passed has the listed subtests that passed in the run at hand. A failure
@@ -28,18 +33,22 @@ type Policy struct {
 }
 
 // today is the date in UTC, so that all machines agree on when an entry ends.
-func (p Policy) today() time.Time { return p.Now.UTC().Truncate(24 * time.Hour) }
+func (p Policy) today() time.Time {
+	if p.Now.IsZero() {
+		p.Now = time.Now()
+	}
+	return p.Now.UTC().Truncate(24 * time.Hour)
+}
 
-func (p Policy) expired(e yamlfile.Entry) bool {
+func (p Policy) expired(e entry.Entry) bool {
 	return !e.Expires.IsZero() && p.today().After(e.Expires)
 }
 
-func (p Policy) applies(e yamlfile.Entry) bool {
-	here := func(listed string) bool { return within(p.Platform, listed) }
-	return p.concerns(e) && (len(e.Platforms) == 0 || slices.ContainsFunc(e.Platforms, here))
+func (p Policy) applies(e entry.Entry) bool {
+	return p.concerns(e) && e.AppliesOn(p.Platform)
 }
 
-func (p Policy) concerns(e yamlfile.Entry) bool { return !p.passed[e.TestID] }
+func (p Policy) concerns(e entry.Entry) bool { return !p.passed[e.TestID] }
 
 // seeing returns the policy for the results of these packages.
 func (l listing) seeing(p Policy, packages ...*result.Package) Policy {
@@ -57,12 +66,7 @@ func (l listing) seeing(p Policy, packages ...*result.Package) Policy {
 	return p
 }
 
-func (p Policy) active(e yamlfile.Entry) bool { return p.applies(e) && !p.expired(e) }
-
-// within reports whether platform is the listed one, or one of its architectures.
-func within(platform, listed string) bool {
-	return platform == listed || strings.HasPrefix(platform, listed+"/")
-}
+func (p Policy) active(e entry.Entry) bool { return p.applies(e) && !p.expired(e) }
 
 // listing is the file's entries, indexed.
 type listing struct {
@@ -89,13 +93,13 @@ func newListing(doc *yamlfile.Doc) listing {
 
 // parent returns the name without its last element, or with an empty Test.
 func parent(id result.TestID) result.TestID {
-	id.Test = id.Test[:max(0, strings.LastIndexByte(id.Test, '/'))]
+	id.Test = testname.Parent(id.Test)
 	return id
 }
 
 // covering returns the indexes of the entries that cover id and that keep
 // accepts, the nearest first.
-func (l listing) covering(id result.TestID, keep func(yamlfile.Entry) bool) (found []int) {
+func (l listing) covering(id result.TestID, keep func(entry.Entry) bool) (found []int) {
 	for ; id.Test != ""; id = parent(id) {
 		for _, i := range l.byName[id] {
 			if keep(l.doc.Entries[i]) {

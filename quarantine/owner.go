@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/internal/git"
+	"github.com/gotestq/gotestq/internal/secret"
 	"github.com/gotestq/gotestq/quarantine/internal/owners"
 	"github.com/gotestq/gotestq/quarantine/internal/repo"
 	"github.com/gotestq/gotestq/runner/result"
@@ -22,12 +23,13 @@ const maxBlames = 50
 // OwnerOf returns who owns a place in the source: its owners in CODEOWNERS,
 // else the default owner, else its last author. It may be nobody.
 func (f *File) OwnerOf(ctx context.Context, place result.Position) string {
-	return f.newInquiry().owner(ctx, place)
+	return f.newOwnerFinder().owner(ctx, place)
 }
 
-// inquiry asks git and CODEOWNERS each question once, and only when needed.
-type inquiry struct {
+// ownerFinder asks git and CODEOWNERS each question once, and only when needed.
+type ownerFinder struct {
 	root, defaultOwner string
+	secrets            result.Secrets
 	warnings           []string
 
 	codeOwners *owners.File // nil until open
@@ -38,21 +40,21 @@ type inquiry struct {
 	authors    map[result.Position]string
 }
 
-func (f *File) newInquiry() *inquiry {
-	return &inquiry{root: f.root, defaultOwner: f.doc.Settings.DefaultOwner, named: map[string]string{}}
+func (f *File) newOwnerFinder() *ownerFinder {
+	return &ownerFinder{root: f.root, secrets: f.secrets, defaultOwner: f.doc.Settings.DefaultOwner, named: map[string]string{}}
 }
 
-func (q *inquiry) warn(format string, args ...any) {
+func (q *ownerFinder) warn(format string, args ...any) {
 	if warning := fmt.Sprintf(format, args...); !slices.Contains(q.warnings, warning) {
 		q.warnings = append(q.warnings, warning)
 	}
 }
 
-func (q *inquiry) open(ctx context.Context) {
+func (q *ownerFinder) open(ctx context.Context) {
 	if q.codeOwners != nil {
 		return
 	}
-	if q.remote, q.noRemote = repo.FindRemote(ctx, q.root); errors.Is(q.noRemote, repo.ErrNoGit) {
+	if q.remote, q.noRemote = repo.FindRemote(ctx, q.root); errors.Is(q.noRemote, git.ErrMissing) {
 		q.warn("%v, so there are no issue links, and no owners but those in CODEOWNERS or default-owner", q.noRemote)
 	}
 	var warnings []string
@@ -60,7 +62,7 @@ func (q *inquiry) open(ctx context.Context) {
 	q.warnings = append(q.warnings, warnings...)
 }
 
-func (q *inquiry) owner(ctx context.Context, place result.Position) string {
+func (q *ownerFinder) owner(ctx context.Context, place result.Position) string {
 	if place.File == "" || filepath.IsAbs(place.File) {
 		return q.defaultOwner
 	}
@@ -74,7 +76,7 @@ func (q *inquiry) owner(ctx context.Context, place result.Position) string {
 	return q.lastAuthor(ctx, place)
 }
 
-func (q *inquiry) lastAuthor(ctx context.Context, place result.Position) string {
+func (q *ownerFinder) lastAuthor(ctx context.Context, place result.Position) string {
 	if q.authors == nil {
 		q.authors, q.hasHistory = map[result.Position]string{}, repo.HasHistory(ctx, q.root)
 	}
@@ -84,16 +86,16 @@ func (q *inquiry) lastAuthor(ctx context.Context, place result.Position) string 
 	return q.authors[place]
 }
 
-func (q *inquiry) newIssueLink(ctx context.Context, id result.TestID) string {
-	if q.open(ctx); q.noRemote != nil && !errors.Is(q.noRemote, repo.ErrNoGit) {
+func (q *ownerFinder) newIssueLink(ctx context.Context, id result.TestID) string {
+	if q.open(ctx); q.noRemote != nil && !errors.Is(q.noRemote, git.ErrMissing) {
 		q.warn("new entries get no issue link: %v", q.noRemote)
 	}
-	return q.remote.NewIssueLink(issueTitle(id))
+	return q.remote.NewIssueLink(issueTitle(secret.Mask(q.secrets, id)))
 }
 
 // issueTitle keeps within both trackers' limits, and keeps a link short.
 func issueTitle(id result.TestID) string {
-	return fmt.Sprintf("Flaky test: %.150s", result.FindSecrets(os.Environ()).InNames().Mask(id.String()))
+	return fmt.Sprintf("Flaky test: %.150s", id)
 }
 
 var newIssueForm = regexp.MustCompile(`/issues/new(?:[/?#]|$)`)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -15,12 +16,12 @@ const maxSymptoms = 20
 // plan is how a listing has to change to know some flakes.
 type plan struct {
 	listing
-	added   map[result.TestID]yamlfile.Entry
-	amended map[int]yamlfile.Entry
+	added   map[result.TestID]entry.Entry
+	amended map[int]entry.Entry
 }
 
 func (l listing) plan(p Policy, flakes []result.Test) plan {
-	pl := plan{l, map[result.TestID]yamlfile.Entry{}, map[int]yamlfile.Entry{}}
+	pl := plan{l, map[result.TestID]entry.Entry{}, map[int]entry.Entry{}}
 	for _, flake := range flakes {
 		pl.take(p, flake)
 	}
@@ -57,8 +58,8 @@ func (pl plan) take(p Policy, flake result.Test) {
 	pl.added[id] = e
 }
 
-func (l listing) newEntry(p Policy, id result.TestID) yamlfile.Entry {
-	e := yamlfile.Entry{TestID: id, Added: p.today()}
+func (l listing) newEntry(p Policy, id result.TestID) entry.Entry {
+	e := entry.Entry{TestID: id, Added: p.today()}
 	if days := l.doc.Settings.ExpireAfter; days > 0 {
 		e.Expires = e.Added.AddDate(0, 0, days)
 	}
@@ -70,7 +71,7 @@ func (l listing) newEntry(p Policy, id result.TestID) yamlfile.Entry {
 func (l listing) platformBeside(entries []int, platform string) string {
 	system, _, _ := strings.Cut(platform, "/")
 	for _, i := range entries {
-		if slices.ContainsFunc(l.doc.Entries[i].Platforms, func(listed string) bool { return within(listed, system) }) {
+		if slices.ContainsFunc(l.doc.Entries[i].Platforms, func(listed string) bool { return entry.Within(listed, system) }) {
 			return platform
 		}
 	}
@@ -114,10 +115,10 @@ func (pl plan) apply() (*yamlfile.Doc, error) {
 func (pl plan) yaml() string {
 	var texts []string
 	for _, e := range pl.added {
-		texts = append(texts, e.YAML())
+		texts = append(texts, yamlfile.Format(e))
 	}
 	for _, e := range pl.amended {
-		texts = append(texts, "  # in place of the present entry:\n"+e.YAML())
+		texts = append(texts, "  # in place of the present entry:\n"+yamlfile.Format(e))
 	}
 	slices.Sort(texts)
 	return strings.Join(texts, "")

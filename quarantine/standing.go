@@ -3,13 +3,13 @@ package quarantine
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/shell"
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/quarantine/internal/history"
-	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -59,7 +59,7 @@ func (f *File) Standings(p Policy, h *History) (standings []Standing, warnings [
 	for i, e := range f.doc.Entries {
 		queries[i].TestID = e.TestID
 		if len(e.Platforms) > 0 {
-			queries[i].Counts = func(platform string) bool { return Policy{Platform: platform}.applies(e) }
+			queries[i].Counts = e.AppliesOn
 		}
 	}
 	tallies, warnings := h.store().Tally(queries)
@@ -79,7 +79,7 @@ func (f *File) Standings(p Policy, h *History) (standings []Standing, warnings [
 	return standings, append(warnings, more...)
 }
 
-func newStanding(p Policy, e yamlfile.Entry, t history.Tally) Standing {
+func newStanding(p Policy, e entry.Entry, t history.Tally) Standing {
 	return Standing{
 		TestID: e.TestID, Owner: e.Owner, Issue: e.Issue, Reason: e.Reason, Filed: filed(e.Issue),
 		Symptoms: slices.Clone(e.Symptoms), Platforms: slices.Clone(e.Platforms), Skip: e.Skip,
@@ -118,17 +118,8 @@ func (s *Standing) advise(p Policy, streak int) int {
 }
 
 // operands names a test for add, stress and diagnose.
-func operands(id result.TestID) string { return shellWord(id.Package) + " " + shellWord(id.Test) }
+func operands(id result.TestID) string { return shell.Quote(id.Package) + " " + shell.Quote(id.Test) }
 
 func verifyCommand(id result.TestID) string {
-	return "gotestq verify " + shellWord(id.String()) + " --release"
-}
-
-var plainWord = regexp.MustCompile(`^[\w./@:+,-]+$`)
-
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return "gotestq verify " + shell.Quote(id.String()) + " --release"
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/internal/secret"
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/quarantine/internal/tracker"
 	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
 	"github.com/gotestq/gotestq/runner/result"
@@ -124,8 +126,9 @@ func (s *syncer) create(ctx context.Context, entry Standing) error {
 		s.tell(fmt.Sprintf("would file an issue for %s in %s", entry, s.client.Project))
 		return nil
 	}
+	sent := secret.Mask(s.file.secrets, entry)
 	own, err := s.client.Create(ctx, tracker.Draft{
-		Title: issueTitle(entry.TestID), Body: issueBody(entry, s.secrets),
+		Title: issueTitle(sent.TestID), Body: issueBody(sent),
 		Mark: s.mark(entry.TestID), Labels: s.file.doc.Settings.IssueLabels,
 	})
 	// A second look finds the issue whose reply was lost, and the one that
@@ -151,7 +154,7 @@ func (s *syncer) link(id result.TestID, issue tracker.Issue) error {
 		return nil
 	}
 	return s.file.change(func(now listing) (*yamlfile.Doc, error) {
-		changed := map[int]yamlfile.Entry{}
+		changed := map[int]entry.Entry{}
 		for _, i := range now.byName[id] {
 			if e := now.doc.Entries[i]; !filed(e.Issue) {
 				e.Issue = issue.URL
@@ -193,7 +196,7 @@ func (s *syncer) handleClosed(ctx context.Context, entry Standing, issue tracker
 		s.tell(fmt.Sprintf("%s is still listed, but %s is closed; if the test is fixed: %s", entry, issue.URL, verifyCommand(entry.TestID)))
 		return nil
 	}
-	if err := s.move(ctx, issue, tracker.Open, relapseComment(entry, s.secrets)); err != nil {
+	if err := s.move(ctx, issue, tracker.Open, relapseComment(secret.Mask(s.file.secrets, entry))); err != nil {
 		return err
 	}
 	s.did("reopened", "reopen", "%s, since %s has failed again", issue.URL, entry)

@@ -27,7 +27,6 @@ type Tracker struct {
 	file    *File
 	history *History
 	client  *tracker.Client
-	secrets result.Secrets
 	// scope tells this file's issues from those of others that share the tracker.
 	scope string
 }
@@ -42,7 +41,7 @@ func (f *File) Tracker(ctx context.Context, h *History, options TrackerOptions) 
 	}
 	place, _ := filepath.Rel(f.root, f.path)
 	scope := digest(strings.ToLower(remote.Project), filepath.ToSlash(place))
-	return &Tracker{f, h, client, result.FindSecrets(os.Environ()), scope}, nil
+	return &Tracker{f, h, client, scope}, nil
 }
 
 func digest(a, b string) string {

@@ -80,7 +80,7 @@ func TestPagesInBrowser(t *testing.T) {
 
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-		"--disable-component-update", "--disable-sync", "--user-data-dir=" + profileFolder(t), "--dump-dom",
+		"--disable-component-update", "--disable-sync", "--user-data-dir=" + profileDirectory(t), "--dump-dom",
 	}
 	if os.Geteuid() == 0 {
 		args = append(args, "--no-sandbox") // it will not start as root otherwise
@@ -96,9 +96,9 @@ func TestPagesInBrowser(t *testing.T) {
 	checkGolden(t, "browser.txt", html.UnescapeString(string(seen[1])))
 }
 
-// profileFolder is not t.TempDir, which would fail the test if one of the
+// profileDirectory is not t.TempDir, which would fail the test if one of the
 // browser's helpers were still writing there.
-func profileFolder(t *testing.T) string {
+func profileDirectory(t *testing.T) string {
 	dir, err := os.MkdirTemp("", "browser")
 	if err != nil {
 		t.Fatal(err)

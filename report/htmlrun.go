@@ -14,7 +14,7 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-// A section's limits keep the page to a few megabytes after any outage.
+// A section's limits keep the page to a few megabytes after any mass failure.
 const (
 	pageCards      = 100
 	pageLines      = 2000
@@ -44,11 +44,11 @@ type pageSection struct {
 type card struct {
 	*digest.Group
 	Place, Expiry, Diagnose string
-	// Tries are the attempts, with runs of like ones folded.
-	Tries []try
+	// Spans are the attempts, with runs of like ones folded.
+	Spans []attemptSpan
 }
 
-type try struct {
+type attemptSpan struct {
 	result.Attempt
 	First, Last int
 }
@@ -76,7 +76,7 @@ func newSection(title string, groups []*digest.Group, run *result.Run) pageSecti
 	section.Lines, rest = cutAt(rest, pageLines)
 	section.Unlisted = digest.Size(rest)
 	for _, g := range full {
-		c := card{Group: g, Diagnose: g.Diagnose(run), Tries: tries(g.Attempts)}
+		c := card{Group: g, Diagnose: g.Diagnose(run), Spans: attemptSpans(g.Attempts)}
 		if at := cmp.Or(g.FailedAt, g.Declared); at.File != "" {
 			c.Place = fmt.Sprintf("%s:%d", plain.Line(at.File), at.Line)
 		}
@@ -88,17 +88,17 @@ func newSection(title string, groups []*digest.Group, run *result.Run) pageSecti
 	return section
 }
 
-// tries folds silent attempts that ended alike, such as the twenty passes of a
+// attemptSpans folds silent attempts that ended alike, such as the twenty passes of a
 // new test, so that those with something to read keep their room.
-func tries(attempts []result.Attempt) []try {
-	var folded []try
+func attemptSpans(attempts []result.Attempt) []attemptSpan {
+	var folded []attemptSpan
 	for i, attempt := range attempts {
 		if n := len(folded) - 1; n >= 0 && attempt.Output+folded[n].Output == "" &&
 			attempt.Kind == folded[n].Kind && attempt.Outcome == folded[n].Outcome {
 			folded[n].Last = i + 1
 			continue
 		}
-		folded = append(folded, try{attempt, i + 1, i + 1})
+		folded = append(folded, attemptSpan{attempt, i + 1, i + 1})
 	}
 	for i := range folded {
 		folded[i].Output = plain.Clip(plain.Text(plain.Dedent(folded[i].Output)), pageCardOutput/len(folded))

@@ -19,8 +19,8 @@ func wellFormed(t *testing.T, text string) {
 	}
 }
 
-// outage has 3,000 failed subtests of one test, 300 loud failures and 300 flakes.
-func outage() *recording {
+// massFailure has 3,000 failed subtests of one test, 300 loud failures and 300 flakes.
+func massFailure() *recording {
 	r := newRecording()
 	pkg := r.addPackage("store", "9s")
 	loud := "    first words\n" + strings.Repeat("    a line of a long dump, with 100% é\n", 2000) + "    last words\n"
@@ -40,8 +40,8 @@ func outage() *recording {
 	return r
 }
 
-func TestOutageFloodsNothing(t *testing.T) {
-	r := outage()
+func TestMassFailureFloodsNothing(t *testing.T) {
+	r := massFailure()
 	stdout, _ := printed(t, report.ConsoleOptions{Actions: true}, r)
 	for _, want := range []string{"and 2995 more failed: TestTable/5,", "first words", "last words", "and 175 more;", "FAIL: 3300 failed, 300 flaky"} {
 		if !strings.Contains(stdout, want) {

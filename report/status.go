@@ -46,7 +46,7 @@ func WriteStatus(w io.Writer, standings []quarantine.Standing, now time.Time) er
 		}
 	}
 	fmt.Fprintf(t, "%s in quarantine, %d in need of attention\n", plain.Count(len(standings), "test"), needy)
-	t.WriteString("Recent runs, oldest first: . passed  x flaked  # failed every try  ? not judged\n")
+	t.WriteString("Recent runs, oldest first: . passed  x flaked  # never passed  ? not judged\n")
 	return writeText(w, &t.Builder)
 }
 

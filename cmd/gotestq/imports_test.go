@@ -18,7 +18,7 @@ var forbidden = []struct{ why, from, to string }{
 	{"decisions are pure", `^runner/(result|internal/(logic/.*|diagnose|judge|verify))$`,
 		`^(os|os/exec|net|net/http|syscall|internal/git|runner/internal/(machine/.*|investigate|run|suite))$`},
 	{"only trackers use the network", `^(runner|report|cmd/internal/cli)`, `^net(/http)?$`},
-	{"one package knows YAML", `^(runner|report|cmd|quarantine$)`, `yaml/v3$`},
+	{"one package knows YAML", `^(runner|report|cmd|quarantine$|quarantine/internal/entry)`, `yaml\.v3$`},
 }
 
 func TestImports(t *testing.T) {

@@ -41,19 +41,19 @@ var shortScripts = []string{
 	"add-and-remove", "bad-file", "status", "sync", "reports-agree", "verify-skip",
 }
 
-// TestScripts plays each folder of testdata/script. A script starts in a
-// module laid over testdata/base.txtar; $OUT is a folder outside that module.
+// TestScripts plays each directory of testdata/script. A script starts in a
+// module laid over testdata/base.txtar; $OUT is a directory outside that module.
 func TestScripts(t *testing.T) {
 	base, err := txtar.ParseFile("testdata/base.txtar")
 	if err != nil {
 		t.Fatal(err)
 	}
 	settings := goSettings(t)
-	folders, _ := filepath.Glob("testdata/script/*")
-	for _, folder := range folders {
-		t.Run(filepath.Base(folder), func(t *testing.T) {
+	directories, _ := filepath.Glob("testdata/script/*")
+	for _, directory := range directories {
+		t.Run(filepath.Base(directory), func(t *testing.T) {
 			t.Parallel()
-			scripts, _ := filepath.Glob(folder + "/*.txtar")
+			scripts, _ := filepath.Glob(directory + "/*.txtar")
 			scripts = slices.DeleteFunc(scripts, func(script string) bool {
 				return testing.Short() && !slices.Contains(shortScripts, strings.TrimSuffix(filepath.Base(script), ".txtar"))
 			})
@@ -130,7 +130,7 @@ func reportPath(ts *testscript.TestScript) string {
 	return filepath.Join(ts.Getenv("OUT"), "report.json")
 }
 
-// reported returns the report's results for NAME or FOLDER:NAME. Fields stay
+// reported returns the report's results for NAME or DIR:NAME. Fields stay
 // raw so that scripts see the JSON as other programs do.
 func reported(ts *testscript.TestScript, name string) (found []map[string]json.RawMessage) {
 	var report struct{ Tests []map[string]json.RawMessage }

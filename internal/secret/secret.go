@@ -40,7 +40,7 @@ type masker struct {
 
 func (m masker) secretsFor(field string) result.Secrets {
 	switch field {
-	case "Package", "Test", "Name", "Path", "ImportPath", "FailedBuild", "ListAs", "All", "File", "Dir",
+	case "Package", "Test", "Name", "Path", "ImportPath", "FailedBuild", "ListAs", "All", "Passed", "File", "Dir",
 		"Action", "Platform", "Platforms", "Coverage":
 		return m.long
 	case "Repro", "Culprits":

@@ -3,6 +3,7 @@
 package spelling
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agext/levenshtein"
@@ -18,4 +19,14 @@ func Nearest(typed string, names []string) (best string, edits int) {
 		}
 	}
 	return best, edits
+}
+
+// Slip returns the name from a short, fixed list that typed is likely a slip
+// for, or "".
+func Slip(typed string, names []string) string {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return len(typed) > 2*len(name) })
+	if near, edits := Nearest(typed, names); edits <= max(2, len(typed)/3) {
+		return near
+	}
+	return ""
 }

@@ -18,7 +18,7 @@ var addCommand = &command{
 	about: `Add lists a test, so that its failures stop blocking. If the test is listed
 already, it changes the values that you give and keeps the rest.
 
-PACKAGE is an import path or a ./folder. The top-level test must exist; a
+PACKAGE is an import path or a ./directory. The top-level test must exist; a
 subtest's name is taken on trust. An entry made here has no symptoms, so it
 excuses any failure of the test and of its subtests.
 

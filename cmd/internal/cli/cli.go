@@ -1,5 +1,9 @@
 // Package cli is gotestq's command line: a file for each command, with its
 // flags, its wiring and its exit status.
+//
+// A command reads its flags, asks runner what happened and quarantine what that
+// means, and has report print the answer. It ends by returning an error, which
+// carries the exit status; only Main turns that into a number.
 package cli
 
 import (

@@ -86,7 +86,7 @@ func (f outputFile) remove() {
 	}
 }
 
-// write makes the file and its folders, and leaves no half-written one.
+// write makes the file and its directories, and leaves no half-written one.
 func (f outputFile) write(content func(io.Writer) error) error {
 	if info, err := os.Stat(f.path); err == nil && standardStream(info) != nil {
 		return f.explain(content(standardStream(info)))

@@ -9,7 +9,7 @@ import (
 	"github.com/gotestq/gotestq/quarantine"
 )
 
-// matchStandings keeps the entries that pattern picks. A folder is read from
+// matchStandings keeps the entries that pattern picks. A directory is read from
 // dir, as go would. A name that is given in full, as in TestSync or
 // cart.TestSync, picks that test and its subtests. Any other pattern is a piece
 // of a name or a path, or a regular expression.
@@ -18,7 +18,7 @@ func matchStandings(file *quarantine.File, standings []quarantine.Standing, dir,
 		return standings, nil
 	}
 	if first, _, _ := strings.Cut(filepath.ToSlash(pattern), "/"); first == "." || first == ".." {
-		return inFolder(file, standings, dir, pattern)
+		return inDirectory(file, standings, dir, pattern)
 	}
 	keep := func(matches func(name string) bool) []quarantine.Standing {
 		return slices.DeleteFunc(slices.Clone(standings), func(s quarantine.Standing) bool {
@@ -39,12 +39,12 @@ func matchStandings(file *quarantine.File, standings []quarantine.Standing, dir,
 	return keep(expression.MatchString), nil
 }
 
-func inFolder(file *quarantine.File, standings []quarantine.Standing, dir, pattern string) ([]quarantine.Standing, error) {
-	folder, below := strings.CutSuffix(filepath.ToSlash(pattern), "/...")
-	if below && sameFile(filepath.Join(dir, folder), file.Root()) {
+func inDirectory(file *quarantine.File, standings []quarantine.Standing, dir, pattern string) ([]quarantine.Standing, error) {
+	directory, below := strings.CutSuffix(filepath.ToSlash(pattern), "/...")
+	if below && sameFile(filepath.Join(dir, directory), file.Root()) {
 		return standings, nil // in whichever of the repository's modules
 	}
-	id, err := quarantine.Identify(dir, folder, "")
+	id, err := quarantine.Identify(dir, directory, "")
 	if err != nil {
 		return nil, usagef("%v", err)
 	}

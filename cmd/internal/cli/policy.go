@@ -26,7 +26,7 @@ func definePolicyFlags(flags *flag.FlagSet) *policyFlags {
 	p := &policyFlags{flags: flags, tracker: defineTrackerFlags(flags)}
 	flags.BoolVar(&p.noUpdate, "no-update", false, "print new entries, and leave the quarantine file as it is")
 	flags.BoolVar(&p.fileIssues, "file-issues", false, "file an issue for each new entry, as sync does")
-	flags.IntVar(&p.policy.MaxNew, "max-new", 10, "with more than `N` new flakes, list none: that is an outage")
+	flags.IntVar(&p.policy.MaxNew, "max-new", 10, "with more than `N` new flakes, list none: that is a mass failure")
 	flags.Func("fail-on", "also block on `KINDS`, with commas: flaky (a flake not yet listed), "+
 		"stuck (a listed test that failed every attempt), or none", p.setFailOn)
 	return p
@@ -77,7 +77,6 @@ func (p *policyFlags) conclude(ctx context.Context, c *call, file *quarantine.Fi
 	if signal := signalOf(ctx); signal != 0 {
 		run.Signal, run.Complete = signal, false
 	}
-	p.policy.Platform = run.Platform
 	d := file.Decide(p.policy, run)
 	if fault != nil && run.Signal == 0 {
 		d.ExitCode = exitOwn

@@ -49,7 +49,7 @@ Examples:
 		flags.IntVar(&o.MaxFailures, "max-failures", 50, "with more than `N` failed top-level tests that are not listed, rerun none")
 		flags.DurationVar(&o.Budget, "budget", 0, "`TIME` for all reruns (default 10m, or twice the first pass if more)")
 		flags.StringVar(&o.Since, "since", "", "run tests added or changed since git's `REF` 20 more times; a flake among them blocks")
-		flags.BoolVar(&o.Isolate, "isolate", false, "give each package fresh home and temp folders in the first pass too")
+		flags.BoolVar(&o.Isolate, "isolate", false, "give each package fresh home and temp directories in the first pass too")
 		flags.BoolVar(&o.PinRand, "pin-rand", false, "seed math/rand and math/rand/v2 from the run's seed")
 		return r.run
 	},

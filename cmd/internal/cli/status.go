@@ -19,7 +19,7 @@ var statusCommand = &command{
 	about: `Status shows each entry with its record from the history and the next step to
 take, the most urgent first. It runs no test and uses no network.
 
-PATTERN is a test's name, a ./folder, a piece of a name or of an import path,
+PATTERN is a test's name, a ./directory, a piece of a name or of an import path,
 or a regular expression.
 
 Examples:

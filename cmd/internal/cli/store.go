@@ -14,7 +14,7 @@ type storeFlags struct{ file, history string }
 
 func defineStoreFlags(flags *flag.FlagSet) *storeFlags {
 	s := defineFileFlag(flags)
-	flags.StringVar(&s.history, "history", "", "keep past runs in `DIR` (default: $GOTESTQ_HISTORY, else your cache folder)")
+	flags.StringVar(&s.history, "history", "", "keep past runs in `DIR` (default: $GOTESTQ_HISTORY, else your cache directory)")
 	return s
 }
 
@@ -25,7 +25,7 @@ func defineFileFlag(flags *flag.FlagSet) *storeFlags {
 	return s
 }
 
-// open reads the file for the working folder dir.
+// open reads the file for the working directory dir.
 func (s *storeFlags) open(dir string) (*quarantine.File, *quarantine.History, error) {
 	file, err := quarantine.Load(dir, s.file)
 	if err != nil {

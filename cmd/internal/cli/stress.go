@@ -21,7 +21,7 @@ var stressCommand = &command{
 	operands: "PACKAGE [TEST] [flags] [go test's flags]",
 	summary:  "measure how often a test fails",
 	about: `Stress builds a package's tests once and runs them again and again, each time
-in a new process with empty home and temp folders. It prints the failure rate,
+in a new process with empty home and temp directories. It prints the failure rate,
 and one log for each way of failing. It exits 1 if any run failed.
 
 TEST runs alone, or among the tests that -run selects. Of go test's flags, -p is
@@ -41,7 +41,7 @@ Examples:
 		flags.IntVar(&opts.Runs, "runs", 0, "stop after `N` runs (default: 100, or no limit with --budget)")
 		flags.DurationVar(&opts.Budget, "budget", 0, "start no run after this `TIME`")
 		flags.BoolVar(&opts.Load, "load", false, "keep every processor busy meanwhile")
-		flags.BoolVar(&opts.Shared, "shared", false, "give all runs the same home and temp folder")
+		flags.BoolVar(&opts.Shared, "shared", false, "give all runs the same home and temp directory")
 		flags.Int64Var(&opts.Seed, "seed", 0, "give every run the seed `N` (default: each has its own)")
 		flags.BoolVar(&opts.PinRand, "pin-rand", false, "seed math/rand and math/rand/v2 from each run's seed")
 		flags.Func("delay", "pause before a statement, given as `FILE:LINE=TIME`", func(text string) error { return setDelay(&opts, text) })

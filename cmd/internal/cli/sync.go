@@ -73,13 +73,13 @@ func (t *trackerFlags) sync(ctx context.Context, c *call, store *storeFlags, opt
 	return err
 }
 
-// trackerPatience bounds how long a tracker can hold up the end of a run.
-const trackerPatience = 2 * time.Minute
+// trackerTimeout bounds how long a tracker can hold up the end of a run.
+const trackerTimeout = 2 * time.Minute
 
 // fileIssues is run's --file-issues, after Apply and Record. It only warns,
 // since a tracker's trouble says nothing about the tests.
 func (t *trackerFlags) fileIssues(ctx context.Context, c *call, file *quarantine.File, history *quarantine.History, d *quarantine.Decision) {
-	ctx, cancel := context.WithTimeoutCause(ctx, trackerPatience, errors.New("the tracker took too long"))
+	ctx, cancel := context.WithTimeoutCause(ctx, trackerTimeout, errors.New("the tracker took too long"))
 	defer cancel()
 	tracker, err := file.Tracker(ctx, history, t.options)
 	if err == nil {

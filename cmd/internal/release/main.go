@@ -21,7 +21,7 @@ import (
 var platforms = strings.Fields("linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64")
 
 func main() {
-	out := flag.String("out", "dist", "the folder for the archives")
+	out := flag.String("out", "dist", "the directory for the archives")
 	flag.Parse()
 	log.SetFlags(0)
 	if flag.NArg() > 0 {

@@ -1,5 +1,5 @@
 // Package history keeps one small, immutable file for each run, so that a CI
-// cache can hold the folder and two folders merge by copying.
+// cache can hold the directory and two directories merge by copying.
 package history
 
 import (

@@ -30,7 +30,7 @@ const (
 	draftSuffix     = ".draft"
 )
 
-// Store is the folder of one repository's records. The zero Store is empty.
+// Store is the directory of one repository's records. The zero Store is empty.
 type Store struct{ Dir string }
 
 // Add stores the record of a run, and drops the oldest ones past the limits.
@@ -83,14 +83,14 @@ func abandoned(draft string) bool {
 
 // names lists the files with one of the suffixes, oldest first.
 func (s Store) names(suffixes ...string) ([]string, error) {
-	folder, err := os.Open(s.Dir)
+	directory, err := os.Open(s.Dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	defer folder.Close()
-	names, err := folder.Readdirnames(0)
+	defer directory.Close()
+	names, err := directory.Readdirnames(0)
 	names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(suffixes, filepath.Ext(name)) })
 	slices.Sort(names)
 	return names, err
@@ -101,7 +101,7 @@ func (s Store) names(suffixes ...string) ([]string, error) {
 func (s Store) read(suffix string, latest int, use func(body string)) (warnings []string) {
 	names, err := s.names(suffix)
 	if err != nil {
-		return []string{fmt.Sprintf("the history cannot be read (%v); correct that, or name another folder with --history", err)}
+		return []string{fmt.Sprintf("the history cannot be read (%v); correct that, or name another directory with --history", err)}
 	}
 	var first string
 	lost := 0

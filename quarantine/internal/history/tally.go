@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -41,12 +42,12 @@ var verdicts = []result.Verdict{result.Pass, result.Flaky, result.Broken, result
 
 // Tally answers the queries, in their order.
 func (s Store) Tally(queries []Query) ([]Tally, []string) {
-	t := tallier{index: map[string]map[string][]*counter{}, seen: map[sighting]bool{}}
+	t := tallier{index: map[string]map[string][]*counter{}, seen: map[packageRun]bool{}}
 	counters := make([]*counter, len(queries))
 	for i, q := range queries {
 		counters[i] = t.watch(q)
-		if top, _, nested := strings.Cut(q.Test, "/"); nested {
-			q.Test = top
+		if !testname.IsTop(q.Test) {
+			q.Test = testname.Top(q.Test)
 			counters[i].top = t.watch(q)
 		}
 	}
@@ -60,10 +61,10 @@ func (s Store) Tally(queries []Query) ([]Tally, []string) {
 
 type tallier struct {
 	index map[string]map[string][]*counter // by package and test
-	seen  map[sighting]bool
+	seen  map[packageRun]bool
 }
 
-type sighting struct {
+type packageRun struct {
 	pkg     string
 	started int64
 }
@@ -105,11 +106,11 @@ func (t tallier) take(body string) {
 // enter returns a package's counters, unless this run of it was counted before.
 func (t tallier) enter(h heading) map[string][]*counter {
 	watched := t.index[h.path]
-	if watched == nil || t.seen[sighting{h.path, h.started}] {
+	if watched == nil || t.seen[packageRun{h.path, h.started}] {
 		return nil
 	}
 	// A copy, or the key would keep the whole record in memory.
-	t.seen[sighting{strings.Clone(h.path), h.started}] = true
+	t.seen[packageRun{strings.Clone(h.path), h.started}] = true
 	return watched
 }
 

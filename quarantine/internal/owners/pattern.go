@@ -61,7 +61,7 @@ func (p *pattern) matches(path string) bool {
 }
 
 // spell writes text with the few characters that the library allows in a
-// pattern, so that a folder named café can have an owner.
+// pattern, so that a directory named café can have an owner.
 func spell(text string) string {
 	var spelled strings.Builder
 	for _, r := range text {

@@ -14,7 +14,7 @@ var (
 	notInName = regexp.MustCompile(`[^a-z0-9_]+`)
 )
 
-// Identity returns a folder name that all clones of a repository share, and no
+// Identity returns a directory name that all clones of a repository share, and no
 // other repository has. It starts no process. A repository without an origin
 // is known by where it is.
 func Identity(root string) string {
@@ -40,7 +40,7 @@ func gitConfig(root string) string {
 	return string(config)
 }
 
-// pointedTo returns the folder that a file names, from base, or else otherwise.
+// pointedTo returns the directory that a file names, from base, or else otherwise.
 func pointedTo(file, base, otherwise string) string {
 	text, err := os.ReadFile(file)
 	if err != nil {

@@ -1,4 +1,4 @@
-// Package repo finds out about the repository around a folder: its root and
+// Package repo finds out about the repository around a directory: its root and
 // its modules from the file system alone, and its remote and authors from git.
 package repo
 
@@ -13,7 +13,7 @@ import (
 	"golang.org/x/mod/modfile"
 )
 
-// Root returns the root of the repository around the absolute folder dir, else
+// Root returns the root of the repository around the absolute directory dir, else
 // of its module, else dir.
 func Root(dir string) string {
 	for _, marker := range []string{".git", "go.mod"} {
@@ -24,7 +24,7 @@ func Root(dir string) string {
 	return dir
 }
 
-// Above returns the nearest folder, from dir up to top, that holds name. An
+// Above returns the nearest directory, from dir up to top, that holds name. An
 // empty top sets no bound.
 func Above(dir, top, name string) (string, bool) {
 	for {
@@ -39,7 +39,7 @@ func Above(dir, top, name string) (string, bool) {
 	}
 }
 
-// ImportPath returns the import path that a package in the absolute folder dir
+// ImportPath returns the import path that a package in the absolute directory dir
 // has or would have, or "" outside any module.
 func ImportPath(dir string) string {
 	root, ok := Above(dir, "", "go.mod")
@@ -62,29 +62,29 @@ func modulePath(dir string) string {
 	return modfile.ModulePath(data)
 }
 
-// Modules returns the folder of each module below root, by the module's path.
+// Modules returns the directory of each module below root, by the module's path.
 // Of two with one path it takes the one around dir, else the shallower.
 func Modules(root, dir string) map[string]string {
-	var folders []string
+	var directories []string
 	_ = fs.WalkDir(os.DirFS(root), ".", func(found string, entry fs.DirEntry, err error) error {
 		switch name := path.Base(found); {
-		case err != nil: // an unreadable folder holds nothing that go could test
+		case err != nil: // an unreadable directory holds nothing that go could test
 		case entry.IsDir() && found != "." && (strings.HasPrefix(name, ".") || name == "vendor" || name == "node_modules"):
 			return fs.SkipDir
 		case name == "go.mod":
-			folders = append(folders, filepath.Join(root, path.Dir(found)))
+			directories = append(directories, filepath.Join(root, path.Dir(found)))
 		}
 		return nil
 	})
-	slices.SortFunc(folders, func(a, b string) int { return len(b) - len(a) })
+	slices.SortFunc(directories, func(a, b string) int { return len(b) - len(a) })
 	if dir, err := filepath.Abs(dir); err == nil {
 		if own, ok := Above(dir, "", "go.mod"); ok {
-			folders = append(folders, own)
+			directories = append(directories, own)
 		}
 	}
 	modules := map[string]string{}
-	for _, folder := range folders {
-		modules[modulePath(folder)] = folder
+	for _, directory := range directories {
+		modules[modulePath(directory)] = directory
 	}
 	delete(modules, "")
 	return modules

@@ -28,7 +28,7 @@ type Remote struct {
 
 // FindRemote returns the remote named origin, else the first that is on a host.
 func FindRemote(ctx context.Context, root string) (Remote, error) {
-	out, err := git(ctx, root, "remote", "-v")
+	out, err := askGit(ctx, root, "remote", "-v")
 	if err != nil {
 		return Remote{}, err
 	}
@@ -52,9 +52,9 @@ func FindRemote(ctx context.Context, root string) (Remote, error) {
 }
 
 func looksLikeGitLab(root string, remote Remote) bool {
-	_, noFolder := os.Stat(filepath.Join(root, ".gitlab"))
+	_, noDirectory := os.Stat(filepath.Join(root, ".gitlab"))
 	_, noPipeline := os.Stat(filepath.Join(root, ".gitlab-ci.yml"))
-	return noFolder == nil || noPipeline == nil || os.Getenv("GITLAB_CI") != "" || strings.Count(remote.Project, "/") > 1
+	return noDirectory == nil || noPipeline == nil || os.Getenv("GITLAB_CI") != "" || strings.Count(remote.Project, "/") > 1
 }
 
 var (

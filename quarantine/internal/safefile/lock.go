@@ -10,8 +10,8 @@ import (
 	"github.com/rogpeppe/go-internal/lockedfile"
 )
 
-// lockByFile stands in where a folder itself cannot be locked. The lock file is
-// in the user's cache, since jobs often have a temp folder each.
+// lockByFile stands in where a directory itself cannot be locked. The lock file is
+// in the user's cache, since jobs often have a temp directory each.
 func lockByFile(dir string) (unlock func(), err error) {
 	base, err := os.UserCacheDir()
 	if err != nil {

@@ -10,28 +10,28 @@ import (
 	"time"
 )
 
-// lockPatience ends the wait for a lock that may never be given up, such as
+// lockTimeout ends the wait for a lock that may never be given up, such as
 // that of a script which runs gotestq under flock.
-const lockPatience = 30 * time.Second
+const lockTimeout = 30 * time.Second
 
-// lock locks the folder itself. That needs no file, and all writers agree on
+// lock locks the directory itself. That needs no file, and all writers agree on
 // it whatever their user, environment or container.
 func lock(dir string) (unlock func(), err error) {
-	folder, err := os.Open(dir)
+	directory, err := os.Open(dir)
 	if err != nil {
 		return nil, err
 	}
-	for deadline := time.Now().Add(lockPatience); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		if err = syscall.Flock(int(folder.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
-			return func() { folder.Close() }, nil
+	for deadline := time.Now().Add(lockTimeout); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if err = syscall.Flock(int(directory.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+			return func() { directory.Close() }, nil
 		}
 		if !errors.Is(err, syscall.EWOULDBLOCK) { // as on NFS
-			folder.Close()
+			directory.Close()
 			return lockByFile(dir)
 		}
 	}
-	folder.Close()
-	return nil, errors.New("another program keeps its folder locked")
+	directory.Close()
+	return nil, errors.New("another program keeps its directory locked")
 }
 
 // keepOwner keeps root in a container from taking over the user's file.

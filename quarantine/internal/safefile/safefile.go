@@ -26,7 +26,7 @@ func Read(path string, limit int64) ([]byte, error) {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, errors.New("it is a folder")
+		return nil, errors.New("it is a directory")
 	}
 	file, err := os.Open(path)
 	if err != nil {

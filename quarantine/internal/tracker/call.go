@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	maxTries    = 3
+	maxAttempts = 3
 	callTimeout = 30 * time.Second
 	// maxWait is the longest rate limit that is sat out. GitHub asks for a
 	// minute when it names no time.
@@ -40,12 +40,12 @@ func sleep(ctx context.Context, d time.Duration) error {
 // call sends a request and decodes the reply into out. It returns the address
 // of the next page, if there is one.
 func (c *Client) call(ctx context.Context, method, address string, in *request, out any) (next string, err error) {
-	for try := 1; ; try++ {
-		if next, err = c.send(ctx, method, address, in, out); err == nil || try == maxTries {
+	for attempt := 1; ; attempt++ {
+		if next, err = c.send(ctx, method, address, in, out); err == nil || attempt == maxAttempts {
 			return next, err
 		}
 		refused, answered := errors.AsType[*refusal](err)
-		wait := time.Duration(try) * time.Second
+		wait := time.Duration(attempt) * time.Second
 		switch {
 		case answered && refused.limited && refused.wait <= maxWait:
 			wait = refused.wait

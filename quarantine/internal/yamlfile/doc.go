@@ -8,7 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
+
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 )
 
 // Version is the newest format that this package reads, and the one it writes.
@@ -16,7 +18,7 @@ const Version = 1
 
 // Doc is a file's meaning together with the text that it came from.
 type Doc struct {
-	Entries  []Entry
+	Entries  []entry.Entry
 	Settings Settings
 
 	source
@@ -41,9 +43,9 @@ func faultf(line int, format string, args ...any) error {
 	return &Error{line, fmt.Sprintf(format, args...)}
 }
 
-// Parse reads a file. Resolve turns a package that is given as a folder, such
+// Parse reads a file. Resolve turns a package that is given as a directory, such
 // as ./cart, into its import path. Every error is an *Error.
-func Parse(data []byte, resolve func(folder string) string) (*Doc, error) {
+func Parse(data []byte, resolve func(directory string) string) (*Doc, error) {
 	src, err := decode(data)
 	if err != nil {
 		return nil, err
@@ -76,7 +78,7 @@ func (d *Doc) readRoot() error {
 	}
 	d.tests = keys["tests"]
 	d.items = elements(d.tests.value)
-	d.Entries = make([]Entry, len(d.items))
+	d.Entries = make([]entry.Entry, len(d.items))
 	for i, item := range d.items {
 		if d.Entries[i], err = readEntry(item, d.resolve); err != nil {
 			return err

@@ -4,41 +4,27 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
-	"strconv"
 	"strings"
-	"time"
-	"unicode"
 
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
 
-	"github.com/gotestq/gotestq/runner/result"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 )
-
-// Entry is one listed test, in the one spelling that all others come down to.
-type Entry struct {
-	result.TestID
-	Owner, Issue, Reason string
-	Symptoms, Platforms  []string
-	Skip                 bool
-	Added, Expires       time.Time // midnight UTC, or zero
-	Line                 int
-
-	theirs string
-}
 
 var entryKeys = []string{"package", "test", "owner", "issue", "reason", "symptoms", "platforms", "mode", "added", "expires"}
 
-func readEntry(item *yaml.Node, resolve func(string) string) (Entry, error) {
+func readEntry(item *yaml.Node, resolve func(string) string) (entry.Entry, error) {
 	if follow(item).Kind != yaml.MappingNode {
-		return Entry{}, faultf(item.Line, `an entry needs keys; write "- package: ./folder" and below it "test: TestName"`)
+		return entry.Entry{}, faultf(item.Line, `an entry needs keys; write "- package: ./directory" and below it "test: TestName"`)
 	}
 	keys, err := readKeys(follow(item), entryKeys)
 	if err != nil {
-		return Entry{}, err
+		return entry.Entry{}, err
 	}
-	e := Entry{Line: item.Line, theirs: theirs(follow(item))}
+	e := entry.Entry{Line: item.Line, Foreign: foreignText(follow(item))}
 	var errs [10]error
-	e.Package, errs[0] = convert(keys["package"], func(typed string) (string, error) { return PackagePath(typed, resolve) })
+	e.Package, errs[0] = convert(keys["package"], func(typed string) (string, error) { return entry.PackagePath(typed, resolve) })
 	e.Test, errs[1] = keys["test"].text()
 	e.Owner, errs[2] = readOwner(keys["owner"])
 	e.Issue, errs[3] = readIssue(keys["issue"])
@@ -46,47 +32,18 @@ func readEntry(item *yaml.Node, resolve func(string) string) (Entry, error) {
 	e.Symptoms, errs[5] = readSymptoms(keys["symptoms"])
 	e.Platforms, errs[6] = readPlatforms(keys["platforms"])
 	e.Skip, errs[7] = convert(keys["mode"], parseMode)
-	e.Added, errs[8] = convert(keys["added"], ParseDate)
-	e.Expires, errs[9] = convert(keys["expires"], ParseDate)
-	e.Test = TestName(e.Test)
+	e.Added, errs[8] = convert(keys["added"], entry.ParseDate)
+	e.Expires, errs[9] = convert(keys["expires"], entry.ParseDate)
+	e.Test = testname.Spell(e.Test)
 	switch err := cmp.Or(errs[:]...); {
 	case err != nil:
-		return Entry{}, err
+		return entry.Entry{}, err
 	case e.Package == "":
-		return Entry{}, faultf(item.Line, `this entry names no package; add "package:" with an import path or a ./folder`)
+		return entry.Entry{}, faultf(item.Line, `this entry names no package; add "package:" with an import path or a ./directory`)
 	case e.Test == "":
-		return Entry{}, faultf(item.Line, `this entry names no test; add "test:" with the name that go test prints`)
+		return entry.Entry{}, faultf(item.Line, `this entry names no test; add "test:" with the name that go test prints`)
 	}
 	return e, nil
-}
-
-// PackagePath returns the import path for a package as a person gave it.
-func PackagePath(typed string, resolve func(folder string) string) (string, error) {
-	path := strings.TrimRight(strings.ReplaceAll(typed, `\`, "/"), "/ ")
-	first, _, _ := strings.Cut(path, "/")
-	switch {
-	case strings.Contains(path, "...") || strings.Contains(path, "*"):
-		return "", errors.New("is a pattern; name one package")
-	case first == "." || first == "..":
-		return resolve(path), nil
-	}
-	return path, nil
-}
-
-// TestName spells a name as package testing reports it.
-func TestName(typed string) string {
-	var name strings.Builder
-	for _, r := range typed {
-		switch {
-		case unicode.IsSpace(r):
-			name.WriteByte('_')
-		case strconv.IsPrint(r):
-			name.WriteRune(r)
-		default:
-			name.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return name.String()
 }
 
 func readOwner(p pair) (string, error) {
@@ -133,7 +90,7 @@ func readSymptoms(p pair) ([]string, error) {
 func readPlatforms(p pair) ([]string, error) {
 	platforms, err := p.words()
 	for i, typed := range platforms {
-		if platforms[i], err = ParsePlatform(typed); err != nil {
+		if platforms[i], err = entry.ParsePlatform(typed); err != nil {
 			return nil, p.invalid(typed, err)
 		}
 	}

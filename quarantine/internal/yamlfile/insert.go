@@ -6,12 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
+
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 )
 
 // Insert returns the file with the entries added, each after the one that
 // sorts just before it.
-func (d *Doc) Insert(entries ...Entry) (*Doc, error) {
+func (d *Doc) Insert(entries ...entry.Entry) (*Doc, error) {
 	if len(entries) == 0 {
 		return d, nil
 	}
@@ -19,13 +21,13 @@ func (d *Doc) Insert(entries ...Entry) (*Doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	at := make([][]Entry, len(d.Entries)+1)
+	at := make([][]entry.Entry, len(d.Entries)+1)
 	for _, e := range slices.SortedStableFunc(slices.Values(entries), byName) {
 		i := d.place(e)
 		at[i] = append(at[i], e)
 	}
 	var patches []patch
-	var want []Entry
+	var want []entry.Entry
 	for i, added := range at {
 		if len(added) > 0 {
 			patches = append(patches, d.insertion(i, added))
@@ -35,12 +37,12 @@ func (d *Doc) Insert(entries ...Entry) (*Doc, error) {
 	return d.splice(patches, want)
 }
 
-func byName(a, b Entry) int {
+func byName(a, b entry.Entry) int {
 	return cmp.Or(strings.Compare(a.Package, b.Package), strings.Compare(a.Test, b.Test))
 }
 
 // place returns the index that e should get, also in a file that is not sorted.
-func (d *Doc) place(e Entry) int {
+func (d *Doc) place(e entry.Entry) int {
 	at := 0
 	for i, other := range d.Entries {
 		if byName(other, e) <= 0 && (at == 0 || byName(other, d.Entries[at-1]) >= 0) {
@@ -101,7 +103,7 @@ func (d *Doc) wrapLoneEntry(entry *yaml.Node) []patch {
 }
 
 // insertion returns the patch that puts entries at index i.
-func (d *Doc) insertion(i int, entries []Entry) patch {
+func (d *Doc) insertion(i int, entries []entry.Entry) patch {
 	list := d.tests.value
 	if isFlow(list) {
 		return d.flowInsertion(i, entries)
@@ -120,12 +122,12 @@ func (d *Doc) insertion(i int, entries []Entry) patch {
 	}
 	var text strings.Builder
 	for _, e := range entries {
-		text.WriteString(e.block(dash, keys, d.eol))
+		text.WriteString(block(e, dash, keys, d.eol))
 	}
 	return d.linesBefore(line, text.String())
 }
 
-func (d *Doc) flowInsertion(i int, entries []Entry) patch {
+func (d *Doc) flowInsertion(i int, entries []entry.Entry) patch {
 	list := d.tests.value
 	comma := ", "
 	if len(d.items) > 0 && d.items[0].Line > list.Line {
@@ -133,7 +135,7 @@ func (d *Doc) flowInsertion(i int, entries []Entry) patch {
 	}
 	var texts []string
 	for _, e := range entries {
-		texts = append(texts, e.flow(d.styleIn(list)))
+		texts = append(texts, flow(e, d.styleIn(list)))
 	}
 	switch text := strings.Join(texts, comma); {
 	case len(d.items) == 0:

@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
+
+	"github.com/gotestq/gotestq/internal/spelling"
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 )
 
 // pair is a key with its value. The zero pair reads as an empty value.
@@ -63,7 +65,7 @@ func readKeys(mapping *yaml.Node, names []string) (map[string]pair, error) {
 			merged = append(merged, elements(both[1])...)
 			continue
 		}
-		if isTheirs(key) {
+		if isForeign(key) {
 			continue
 		}
 		name, err := properName(key, names)
@@ -78,13 +80,13 @@ func readKeys(mapping *yaml.Node, names []string) (map[string]pair, error) {
 	return keys, mergeKeys(keys, merged, names)
 }
 
-func isTheirs(key *yaml.Node) bool {
+func isForeign(key *yaml.Node) bool {
 	return strings.HasPrefix(key.Value, "x-") || strings.HasPrefix(key.Value, "X-")
 }
 
-// theirs returns the text under a mapping's x- keys. It means nothing here, but
+// foreignText returns the text under a mapping's x- keys. It means nothing here, but
 // an edit must not change it.
-func theirs(mapping *yaml.Node) string {
+func foreignText(mapping *yaml.Node) string {
 	if mapping == nil {
 		return ""
 	}
@@ -97,7 +99,7 @@ func theirs(mapping *yaml.Node) string {
 		}
 	}
 	for both := range slices.Chunk(mapping.Content, 2) {
-		if isTheirs(follow(both[0])) {
+		if isForeign(follow(both[0])) {
 			add(both[0])
 			add(both[1])
 		}
@@ -130,25 +132,11 @@ func properName(key *yaml.Node, names []string) (string, error) {
 	if i := slices.IndexFunc(names, func(name string) bool { return sameKey(key.Value, name) }); i >= 0 {
 		return names[i], nil
 	}
-	if near := nearest(key.Value, names); near != "" {
+	if near := spelling.Slip(key.Value, names); near != "" {
 		return "", faultf(key.Line, "unknown key %s; did you mean %q?", show(key.Value), near)
 	}
 	return "", faultf(key.Line, "unknown key %s; here you can use %s, or a key of your own that starts with x-",
 		show(key.Value), strings.Join(names, ", "))
-}
-
-// nearest returns the name that typed is likely a slip for, or "".
-func nearest(typed string, names []string) (best string) {
-	least := max(2, len(typed)/3) + 1
-	for _, name := range names {
-		if len(typed) > 2*len(name) {
-			continue
-		}
-		if d := levenshtein.Distance(strings.ToLower(typed), name, nil); d < least {
-			best, least = name, d
-		}
-	}
-	return best
 }
 
 // texts reads a value or a list of values, without the empty ones.
@@ -178,12 +166,7 @@ func (p pair) text() (string, error) {
 // words reads values that are separated by spaces or commas, or are a list.
 func (p pair) words() ([]string, error) {
 	texts, err := p.texts()
-	return Words(strings.Join(texts, " ")), err
-}
-
-// Words splits text at spaces and commas.
-func Words(text string) []string {
-	return strings.Fields(strings.ReplaceAll(text, ",", " "))
+	return entry.Words(strings.Join(texts, " ")), err
 }
 
 func scalar(node *yaml.Node) (string, bool) {

@@ -10,6 +10,9 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 )
 
 func TestMain(m *testing.M) {
@@ -21,16 +24,16 @@ func TestMain(m *testing.M) {
 var edits = []func(*Doc) (*Doc, error){
 	func(d *Doc) (*Doc, error) {
 		last := named("Test: 'z' #1")
-		last.Package, last.Test = "z", TestName(last.Test)
+		last.Package, last.Test = "z", testname.Spell(last.Test)
 		return d.Insert(named("TestB"), last)
 	},
 	func(d *Doc) (*Doc, error) {
-		return d.Remove(func(e Entry) bool { return e.Test == d.Entries[0].Test })
+		return d.Remove(func(e entry.Entry) bool { return e.Test == d.Entries[0].Test })
 	},
 	func(d *Doc) (*Doc, error) {
 		e := d.Entries[0]
 		e.Owner, e.Issue, e.Skip, e.Symptoms = "@new", "#1", !e.Skip, append(slices.Clone(e.Symptoms), "a.go: \"x\"")
-		return d.Update(map[int]Entry{0: e})
+		return d.Update(map[int]entry.Entry{0: e})
 	},
 }
 
@@ -59,7 +62,7 @@ func TestInsertLeavesAllOtherBytesAlone(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pieces := drawFile(t)
 		before, place := strings.Join(pieces, ""), rapid.IntRange(0, len(pieces)/2).Draw(t, "place")
-		e := named(fmt.Sprint("Test", min(2*place, 9), TestName("/"+rapid.String().Draw(t, "name"))))
+		e := named(fmt.Sprint("Test", min(2*place, 9), testname.Spell("/"+rapid.String().Draw(t, "name"))))
 		e.Reason, e.Symptoms = rapid.String().Draw(t, "reason"), rapid.SliceOfN(rapid.String(), 0, 3).Draw(t, "symptoms")
 		doc, err := parse(t, before).Insert(e)
 		if err != nil {
@@ -76,7 +79,7 @@ func TestRemoveTakesOnlyTheEntryAndItsComments(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pieces := drawFile(t)
 		before, i := strings.Join(pieces, ""), 2*rapid.IntRange(0, len(pieces)/2-1).Draw(t, "entry")+1
-		doc, err := parse(t, before).Remove(func(e Entry) bool { return e.Test == fmt.Sprint("Test", i) })
+		doc, err := parse(t, before).Remove(func(e entry.Entry) bool { return e.Test == fmt.Sprint("Test", i) })
 		if err != nil {
 			t.Fatalf("%v\n%s", err, before)
 		}

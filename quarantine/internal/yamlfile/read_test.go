@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -24,7 +25,7 @@ tests:
     expires: 2027-03-01
 `
 
-var tidyEntry = Entry{
+var tidyEntry = entry.Entry{
 	TestID: result.TestID{Package: "m/cart", Test: "TestCart/empty_basket"}, Owner: "@a b@c.test",
 	Symptoms: []string{"c_test.go: no reply"}, Platforms: []string{"darwin", "linux/arm64"}, Skip: true,
 	Expires: time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC),
@@ -42,7 +43,7 @@ func spellings() map[string]string {
 		"all indented":      " " + with("\n", "\n "),
 		"markers":           "---\n" + tidyFile + "...\n",
 		"keys in any case":  with("tests", "TESTS", "owner", "Owner", "skip", "Skip"),
-		"a folder":          with("m/cart", `.\cart\`),
+		"a directory":       with("m/cart", `.\cart\`),
 		"spaces in a name":  with("empty_basket", "empty basket"),
 		"lists for values":  with(`"@a b@c.test"`, `["@a", b@c.test]`, "skip", "[skip]"),
 		"values for lists":  with("\n      - ", " ", "[darwin, linux/arm64]", "macOS, Linux/aarch64"),
@@ -142,21 +143,5 @@ func TestSettings(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
-	}
-}
-
-func TestParseDate(t *testing.T) {
-	for _, typed := range []string{
-		"2027-03-21", "2027/3/21", "2027.03.21", "20270321", "21.3.2027", "03/21/2027", "21 Mar 2027", "21-MAR-2027",
-		"March 21st, 2027", "Sunday, 21st of March 2027", "2027-03-21T23:00:00-08:00", "2027-03-21 00:00:00", "3/21/2027 9:30 PM",
-	} {
-		if day, err := ParseDate(typed); err != nil || Day(day) != "2027-03-21" {
-			t.Errorf("%q: got %v, %v", typed, day, err)
-		}
-	}
-	for _, typed := range []string{"01.02.2027", "21/03/27", "March 2027", "46467", "soon", "0001-01-01", "21 Ma 2027"} {
-		if day, err := ParseDate(typed); err == nil {
-			t.Errorf("%q was read as %v", typed, day)
-		}
 	}
 }

@@ -4,13 +4,15 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
+
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 )
 
-// Remove returns the file without the entries that doomed picks. An entry's own
+// Remove returns the file without the entries that are picked. An entry's own
 // comments go with it: those among its lines and directly above them.
-func (d *Doc) Remove(doomed func(Entry) bool) (*Doc, error) {
-	if !slices.ContainsFunc(d.Entries, doomed) {
+func (d *Doc) Remove(picked func(entry.Entry) bool) (*Doc, error) {
+	if !slices.ContainsFunc(d.Entries, picked) {
 		return d, nil
 	}
 	d, err := d.splice(d.makeList(), d.Entries)
@@ -18,11 +20,11 @@ func (d *Doc) Remove(doomed func(Entry) bool) (*Doc, error) {
 		return nil, err
 	}
 	var patches []patch
-	var want []Entry
+	var want []entry.Entry
 	var lastKept *yaml.Node
 	for i, item := range d.items {
 		switch {
-		case !doomed(d.Entries[i]):
+		case !picked(d.Entries[i]):
 			want, lastKept = append(want, d.Entries[i]), item
 		case !isFlow(d.tests.value):
 			patches = append(patches, patch{start: d.lineStart(d.itemStart(i)), end: d.lineStart(d.itemEnd(item))})

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
+
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 )
 
 // field is one key of an entry, ready to be written.
@@ -16,7 +17,7 @@ type field struct {
 	unset  string // how the default is spelled out
 }
 
-func (e Entry) fields() []field {
+func fields(e entry.Entry) []field {
 	mode := ""
 	if e.Skip {
 		mode = "skip"
@@ -24,14 +25,14 @@ func (e Entry) fields() []field {
 	return []field{
 		{name: "package", values: tidy(e.Package)},
 		{name: "test", values: tidy(e.Test)},
-		{name: "owner", values: tidy(strings.Join(Words(e.Owner), " "))},
+		{name: "owner", values: tidy(strings.Join(entry.Words(e.Owner), " "))},
 		{name: "issue", values: tidy(e.Issue)},
 		{name: "reason", values: tidy(e.Reason)},
 		{name: "symptoms", values: tidy(e.Symptoms...), list: true},
 		{name: "platforms", values: tidy(e.Platforms...), list: true},
 		{name: "mode", values: tidy(mode), unset: "run"},
-		{name: "added", values: tidy(Day(e.Added))},
-		{name: "expires", values: tidy(Day(e.Expires)), unset: "never"},
+		{name: "added", values: tidy(entry.Day(e.Added))},
+		{name: "expires", values: tidy(entry.Day(e.Expires)), unset: "never"},
 	}
 }
 
@@ -45,17 +46,9 @@ func tidy(values ...string) (kept []string) {
 	return kept
 }
 
-// Day spells a date as the file does, and the zero time as "".
-func Day(date time.Time) string {
-	if date.IsZero() {
-		return ""
-	}
-	return date.Format(time.DateOnly)
-}
-
 // Same reports whether two entries mean the same.
-func Same(a, b Entry) bool {
-	return a.theirs == b.theirs && slices.EqualFunc(a.fields(), b.fields(), func(x, y field) bool { return slices.Equal(x.values, y.values) })
+func Same(a, b entry.Entry) bool {
+	return a.Foreign == b.Foreign && slices.EqualFunc(fields(a), fields(b), func(x, y field) bool { return slices.Equal(x.values, y.values) })
 }
 
 var (
@@ -115,10 +108,10 @@ func (f field) lines() []string {
 }
 
 // block writes an entry with its dash and its keys in the given columns.
-func (e Entry) block(dash, keys int, eol string) string {
+func block(e entry.Entry, dash, keys int, eol string) string {
 	var text strings.Builder
 	lead := spaces(dash) + "-" + spaces(keys-dash-1)
-	for _, f := range e.fields() {
+	for _, f := range fields(e) {
 		if len(f.values) == 0 {
 			continue
 		}
@@ -130,9 +123,9 @@ func (e Entry) block(dash, keys int, eol string) string {
 	return text.String()
 }
 
-func (e Entry) flow(s style) string {
+func flow(e entry.Entry, s style) string {
 	var pairs []string
-	for _, f := range e.fields() {
+	for _, f := range fields(e) {
 		if len(f.values) > 0 {
 			pairs = append(pairs, s.quote(f.name)+": "+f.inline(s))
 		}
@@ -140,7 +133,7 @@ func (e Entry) flow(s style) string {
 	return "{" + strings.Join(pairs, ", ") + "}"
 }
 
-// YAML writes the entry as it would stand in a new file.
-func (e Entry) YAML() string { return e.block(2, 4, "\n") }
+// Format writes an entry as it would stand in a new file.
+func Format(e entry.Entry) string { return block(e, 2, 4, "\n") }
 
 func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }

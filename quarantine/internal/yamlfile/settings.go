@@ -9,7 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
+
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 )
 
 // Settings are the file's defaults for a team.
@@ -58,7 +60,7 @@ func (s *Settings) read(p pair) error {
 	s.DefaultOwner, errs[1] = readOwner(keys["default-owner"])
 	s.IssueLabels, errs[2] = readLabels(keys["issue-labels"])
 	if !isNull(keys["expire-after"].value) {
-		s.ExpireAfter, errs[3] = convert(keys["expire-after"], ParseDays)
+		s.ExpireAfter, errs[3] = convert(keys["expire-after"], entry.ParseDays)
 	}
 	maps.DeleteFunc(s.Flags, func(_, text string) bool { return text == "" })
 	return cmp.Or(errs[:]...)

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
+
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 )
 
 // patch replaces the text from start up to end.
@@ -26,7 +28,7 @@ func (s *source) linesBefore(n int, text string) patch {
 // splice applies the patches and reads the outcome back. YAML has more forms
 // than any splicer foresees, so an edit counts only if the file then means
 // exactly what was wanted.
-func (d *Doc) splice(patches []patch, want []Entry) (*Doc, error) {
+func (d *Doc) splice(patches []patch, want []entry.Entry) (*Doc, error) {
 	if len(patches) == 0 {
 		return d, nil
 	}
@@ -51,7 +53,7 @@ func (d *Doc) splice(patches []patch, want []Entry) (*Doc, error) {
 	if len(data) > MaxSize {
 		return nil, err
 	}
-	if err != nil || !slices.EqualFunc(next.Entries, want, Same) || !reflect.DeepEqual(next.Settings, d.Settings) || theirs(next.root) != theirs(d.root) {
+	if err != nil || !slices.EqualFunc(next.Entries, want, Same) || !reflect.DeepEqual(next.Settings, d.Settings) || foreignText(next.root) != foreignText(d.root) {
 		return nil, refusal
 	}
 	return next, nil

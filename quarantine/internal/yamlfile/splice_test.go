@@ -5,10 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-func inModule(folder string) string { return path.Join("m", folder) }
+func inModule(directory string) string { return path.Join("m", directory) }
 
 func parse(t interface{ Fatalf(string, ...any) }, text string) *Doc {
 	doc, err := Parse([]byte(text), inModule)
@@ -18,7 +19,9 @@ func parse(t interface{ Fatalf(string, ...any) }, text string) *Doc {
 	return doc
 }
 
-func named(test string) Entry { return Entry{TestID: result.TestID{Package: "m", Test: test}} }
+func named(test string) entry.Entry {
+	return entry.Entry{TestID: result.TestID{Package: "m", Test: test}}
+}
 
 func wantText(t *testing.T, doc *Doc, err error, want string) {
 	t.Helper()
@@ -73,7 +76,7 @@ func TestRemove(t *testing.T) {
 		"last in brackets":  {"tests: [\n  {package: m, test: TestA}, # a\n  {package: m, test: TestB} # b\n]\n", "tests: [\n  {package: m, test: TestA} # a\n]\n"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			doc, err := parse(t, tc[0]).Remove(func(e Entry) bool { return e.Test == "TestB" })
+			doc, err := parse(t, tc[0]).Remove(func(e entry.Entry) bool { return e.Test == "TestB" })
 			wantText(t, doc, err, tc[1])
 		})
 	}
@@ -81,11 +84,11 @@ func TestRemove(t *testing.T) {
 
 func TestUpdate(t *testing.T) {
 	const head = "tests:\n  - package: .\n    test: TestA\n"
-	owner := func(e *Entry) { e.Owner = "@b" }
-	symptom := func(e *Entry) { e.Symptoms = append(e.Symptoms, "a.go: late") }
+	owner := func(e *entry.Entry) { e.Owner = "@b" }
+	symptom := func(e *entry.Entry) { e.Symptoms = append(e.Symptoms, "a.go: late") }
 	for name, c := range map[string]struct {
 		before, after string
-		change        func(*Entry)
+		change        func(*entry.Entry)
 	}{
 		"keeps a comment":  {"    Owner:  '@a' # ask\n", "    Owner:  \"@b\" # ask\n", owner},
 		"empty value":      {"    owner: # ask\n", "    owner: \"@b\" # ask\n", owner},
@@ -94,13 +97,13 @@ func TestUpdate(t *testing.T) {
 		"extends a list":   {"    symptoms:\n    - x # old\n", "    symptoms:\n    - x # old\n    - \"a.go: late\"\n", symptom},
 		"extends brackets": {"    symptoms: [x ]\n", "    symptoms: [x, \"a.go: late\" ]\n", symptom},
 		"extends a value":  {"    symptoms: no reply\n", "    symptoms: [\"no reply\", \"a.go: late\"]\n", symptom},
-		"to the default":   {"    mode: skip\n", "    mode: run\n", func(e *Entry) { e.Skip = false }},
+		"to the default":   {"    mode: skip\n", "    mode: run\n", func(e *entry.Entry) { e.Skip = false }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			doc := parse(t, head+c.before)
 			e := doc.Entries[0]
 			c.change(&e)
-			doc, err := doc.Update(map[int]Entry{0: e})
+			doc, err := doc.Update(map[int]entry.Entry{0: e})
 			wantText(t, doc, err, head+c.after)
 		})
 	}
@@ -110,8 +113,8 @@ func TestAnEditThatWouldReachOtherEntriesIsRefused(t *testing.T) {
 	doc := parse(t, "tests:\n- {package: m, test: TestA, owner: &team '@a'}\n- {package: m, test: TestB, owner: *team}\n")
 	e := doc.Entries[0]
 	e.Owner = "@b"
-	_, updating := doc.Update(map[int]Entry{0: e})
-	_, removing := doc.Remove(func(e Entry) bool { return e.Test == "TestA" })
+	_, updating := doc.Update(map[int]entry.Entry{0: e})
+	_, removing := doc.Remove(func(e entry.Entry) bool { return e.Test == "TestA" })
 	for _, err := range []error{updating, removing} {
 		if err == nil || !strings.HasPrefix(err.Error(), "2: ") || !strings.Contains(err.Error(), "by hand") {
 			t.Errorf("got %v, want a refusal at line 2", err)

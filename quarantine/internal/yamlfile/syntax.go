@@ -7,7 +7,7 @@ import (
 	"sort"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
 )
 
 const (
@@ -107,7 +107,7 @@ var (
 
 // faultyLine finds the line to blame for an error that came after read bytes.
 // The error names the line where the enclosing block began, or none. The faulty
-// one ends the shortest part of the file that fails in the same way. Each try is
+// one ends the shortest part of the file that fails in the same way. Each guess is
 // a parse, so the search starts where the reader stopped and widens from there.
 func (s *source) faultyLine(err error, read int) int {
 	fails := func(n int) bool {

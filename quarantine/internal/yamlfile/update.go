@@ -5,20 +5,22 @@ import (
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"gopkg.in/yaml.v3"
+
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
 )
 
 // Update returns the file with the entries at the given indexes changed. Only
 // the values that differ are touched.
-func (d *Doc) Update(changed map[int]Entry) (*Doc, error) {
+func (d *Doc) Update(changed map[int]entry.Entry) (*Doc, error) {
 	want := slices.Clone(d.Entries)
 	var patches []patch
 	for i, e := range changed {
-		item, old := d.items[i], want[i].fields()
+		item, old := d.items[i], fields(want[i])
 		if item.Kind != yaml.MappingNode {
 			return nil, faultf(item.Line, "this entry is an alias, which cannot be changed by itself; write it out")
 		}
-		for k, f := range e.fields() {
+		for k, f := range fields(e) {
 			if !slices.Equal(f.values, old[k].values) {
 				patches = append(patches, d.setField(item, f, old[k].values))
 			}

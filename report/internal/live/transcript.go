@@ -87,7 +87,7 @@ func (t *transcript) markRerun(e *result.Event) {
 
 func (t *transcript) start(name string) {
 	test := &running{results: spool.Buffer{File: t.file}}
-	for prefix := testname.Parent(name); prefix != ""; prefix = parentName(prefix) {
+	for prefix := testname.Parent(name); prefix != ""; prefix = testname.Parent(prefix) {
 		// A paused test starts nothing, so it only shares a prefix with this one.
 		if parent := t.running[prefix]; parent != nil && !parent.paused {
 			test.parent, test.depth = parent, parent.depth+1

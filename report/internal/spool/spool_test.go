@@ -10,11 +10,11 @@ import (
 )
 
 func TestInterleavedTextsComeBackWhole(t *testing.T) {
-	for _, folder := range []string{"", "missing"} {
+	for _, directory := range []string{"", "missing"} {
 		dir := t.TempDir()
-		t.Run("folder="+folder, func(t *testing.T) {
-			t.Setenv("TMPDIR", filepath.Join(dir, folder))
-			t.Setenv("TMP", filepath.Join(dir, folder))
+		t.Run("directory="+directory, func(t *testing.T) {
+			t.Setenv("TMPDIR", filepath.Join(dir, directory))
+			t.Setenv("TMP", filepath.Join(dir, directory))
 			var file File
 			buffers := []Buffer{{File: &file}, {File: &file}}
 			var want [2]bytes.Buffer
@@ -22,7 +22,7 @@ func TestInterleavedTextsComeBackWhole(t *testing.T) {
 				fmt.Fprintln(io.MultiWriter(&buffers[i%3%2], &want[i%3%2]), "line", i)
 			}
 			for i := range buffers {
-				if held := len(buffers[i].recent); folder == "" && held >= inMemory {
+				if held := len(buffers[i].recent); directory == "" && held >= inMemory {
 					t.Errorf("%d bytes are in memory", held)
 				}
 				var got bytes.Buffer

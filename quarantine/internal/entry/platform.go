@@ -1,10 +1,12 @@
-package yamlfile
+package entry
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gotestq/gotestq/internal/spelling"
 )
 
 var (
@@ -20,11 +22,11 @@ func ParsePlatform(typed string) (string, error) {
 	system, arch = cmp.Or(everydayNames[system], system), cmp.Or(everydayNames[arch], arch)
 	switch {
 	case !slices.Contains(systems, system):
-		return "", unknownPlatform("GOOS", nearest(system, systems))
+		return "", unknownPlatform("GOOS", spelling.Slip(system, systems))
 	case !hasArch:
 		return system, nil
 	case !slices.Contains(architectures, arch):
-		return "", unknownPlatform("GOARCH", nearest(arch, architectures))
+		return "", unknownPlatform("GOARCH", spelling.Slip(arch, architectures))
 	}
 	return system + "/" + arch, nil
 }
@@ -34,4 +36,9 @@ func unknownPlatform(part, near string) error {
 		return fmt.Errorf("names no %s; did you mean %q?", part, near)
 	}
 	return fmt.Errorf("names no %s; write one such as linux or darwin/arm64, or leave it out for all", part)
+}
+
+// Within reports whether platform is the listed one, or one of its architectures.
+func Within(platform, listed string) bool {
+	return platform == listed || strings.HasPrefix(platform, listed+"/")
 }

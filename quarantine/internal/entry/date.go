@@ -1,4 +1,4 @@
-package yamlfile
+package entry
 
 import (
 	"errors"
@@ -82,4 +82,12 @@ func ParseDays(typed string) (int, error) {
 		return 0, errors.New("is not a day or more; write a span such as 30d or 6w, or never")
 	}
 	return days, nil
+}
+
+// Day spells a date as the file does, and the zero time as "".
+func Day(date time.Time) string {
+	if date.IsZero() {
+		return ""
+	}
+	return date.Format(time.DateOnly)
 }
