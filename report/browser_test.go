@@ -56,6 +56,9 @@ func findBrowser(t *testing.T) string {
 // TestPagesInBrowser opens testdata/browser.html, which uses each page in a
 // frame as a person would, and writes down what it sees.
 func TestPagesInBrowser(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a browser")
+	}
 	browser := findBrowser(t)
 	var status, empty bytes.Buffer
 	if err := errors.Join(report.WriteStatusHTML(&status, standings(1000), noon), report.WriteStatusHTML(&empty, nil, noon)); err != nil {
