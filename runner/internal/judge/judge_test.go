@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -38,6 +39,9 @@ func play(t *rapid.T, dir string, s *simSuite, rules Rules, trials int) outcome 
 	text := "tests:\n"
 	for _, test := range s.Tests {
 		rules.Selected = append(rules.Selected, test.Name)
+		if test.Changed {
+			rules.Changed, rules.ChangedRuns = append(rules.Changed, test.Name), 4
+		}
 		if test.Listed {
 			text += fmt.Sprintf("  - {package: %s, test: %s}\n", simPackage, test.entry())
 		}
@@ -52,6 +56,7 @@ func play(t *rapid.T, dir string, s *simSuite, rules Rules, trials int) outcome 
 	}
 	policy := quarantine.Policy{Platform: "linux/amd64", Now: time.Unix(0, 0), MaxNew: 10}
 	rules.ChecksAtExit, rules.Fits = s.ChecksAtExit, func(trial.Trial) bool { return true }
+	rules.Feeds = s.feeds
 	rules.Excuses = func(test string, symptoms []string) bool {
 		return file.Excuses(policy, result.TestID{Package: simPackage, Test: test}, symptoms)
 	}
@@ -80,7 +85,7 @@ func play(t *rapid.T, dir string, s *simSuite, rules Rules, trials int) outcome 
 const endless = 1000
 
 func drawRules(t *rapid.T) Rules {
-	return Rules{Retries: rapid.IntRange(0, 4).Draw(t, "retries"), FailFast: rapid.Bool().Draw(t, "failfast"), Repeats: rapid.Bool().Draw(t, "repeats")}
+	return Rules{Retries: rapid.IntRange(0, 4).Draw(t, "retries"), FailFast: rapid.Bool().Draw(t, "failfast"), Repeats: rapid.Bool().Draw(t, "repeats"), GatesChecks: rapid.Bool().Draw(t, "gates")}
 }
 
 func (o outcome) String() string {
@@ -109,7 +114,7 @@ func TestNeverGreenOverARealFault(t *testing.T) {
 			}
 		}
 		for name, test := range o.results {
-			if name != result.TestMain && (test.Verdict == result.Flaky || test.Verdict == result.Pass) && !o.passed[name] {
+			if name != result.TestMain && !strings.Contains(name, "/port_") && (test.Verdict == result.Flaky || test.Verdict == result.Pass) && !o.passed[name] {
 				t.Fatalf("%s is %s and never passed:%v", name, test.Verdict, o)
 			}
 			if failed := test.Verdict == result.Broken || test.Verdict == result.Failed; failed && !test.Inherited && len(test.Symptoms) == 0 {
@@ -122,10 +127,10 @@ func TestNeverGreenOverARealFault(t *testing.T) {
 func TestNeverRedOverFlakes(t *testing.T) {
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
-		s := drawSuite(t, []nature{sound, flaky, subFlaky, polluter, homebody, broken, subBroken})
+		s := drawSuite(t, []nature{sound, flaky, subFlaky, polluter, needsHome, broken, subBroken, subRenamed, printsSeed, setsUp, skipsOrPasses, benchmark})
 		for _, test := range s.Tests {
 			test.Listed = test.Listed || test.Nature == broken || test.Nature == subBroken
-			test.Silent = false
+			test.Silent, test.Changed = false, false
 		}
 		s.ChecksAtExit = rapid.Bool().Draw(t, "checks")
 		o := play(t, dir, s, Rules{Retries: rapid.IntRange(1, 4).Draw(t, "retries")}, endless)
@@ -147,8 +152,8 @@ func TestEveryPlanEnds(t *testing.T) {
 		rules.NoReplay = rapid.Bool().Draw(t, "noReplay")
 		o := play(t, dir, drawSuite(t, natures), rules, endless)
 		// Each test, and TestMain, has at most two rounds of both kinds of rerun,
-		// and a few trials to get its first result.
-		if limit := 1 + (len(o.Tests)+1)*(4*rules.Retries+4); o.processes > limit {
+		// a few trials to get its first result, and three kinds of extra run.
+		if limit := 1 + (len(o.Tests)+1)*(4*rules.Retries+4+3*4); o.processes > limit {
 			t.Fatalf("%d processes, over %d:%v", o.processes, limit, o)
 		}
 	})

@@ -2,10 +2,13 @@ package judge
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"pgregory.net/rapid"
 
+	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -14,29 +17,49 @@ import (
 type nature string
 
 const (
-	sound     nature = "sound"
-	flaky     nature = "flaky" // fails its first run only
-	broken    nature = "broken"
-	polluter  nature = "polluter"
-	victim    nature = "victim"    // fails after a polluter
-	homebody  nature = "homebody"  // fails in a fresh environment
-	quitter   nature = "quitter"   // fails once, then skips
-	leaker    nature = "leaker"    // passes, and fails TestMain's check
-	erratic   nature = "erratic"   // fails by a pattern of its own
-	homesick  nature = "homesick"  // skips in a fresh environment, else fails
-	subBroken nature = "subBroken" // its subtest "a" always fails
-	subFlaky  nature = "subFlaky"
-	subAndOwn nature = "subAndOwn" // "a" always fails, and so does the parent
+	sound         nature = "sound"
+	flaky         nature = "flaky" // fails its first run only
+	broken        nature = "broken"
+	erratic       nature = "erratic" // fails by a pattern of its own
+	polluter      nature = "polluter"
+	victim        nature = "victim" // fails after a polluter
+	needsHome     nature = "needsHome"
+	failsAtHome   nature = "failsAtHome" // and skips in a fresh environment
+	failsAndSkips nature = "failsAndSkips"
+	runsOnce      nature = "runsOnce" // fails from its second run on
+	leaks         nature = "leaks"    // passes, and fails TestMain's check
+	racesOnce     nature = "racesOnce"
+	racesLater    nature = "racesLater" // in its second run
+	failsLate     nature = "failsLate"  // its goroutine panics while the next test runs
+	failsLateOnce nature = "failsLateOnce"
+	badSeed       nature = "badSeed"    // fails for the seed that its first run drew and printed
+	printsSeed    nature = "printsSeed" // is flaky, whatever the seed
+	writesGolden  nature = "writesGolden"
+	alwaysWrites  nature = "alwaysWrites" // is flaky, whatever it has written
+	setsUp        nature = "setsUp"       // is flaky, and others skip unless it has passed
+	skipsOrPasses nature = "skipsOrPasses"
+	skipsOrFails  nature = "skipsOrFails"
+	subBroken     nature = "subBroken" // its subtest "a" always fails
+	subFlaky      nature = "subFlaky"
+	subAndOwn     nature = "subAndOwn"  // "a" always fails, and so does the parent
+	subRenamed    nature = "subRenamed" // is flaky, under a new name in each run
+	benchmark     nature = "benchmark"
 )
 
-var natures = []nature{sound, sound, flaky, broken, polluter, victim, homebody, quitter, leaker, erratic, homesick, subBroken, subFlaky, subAndOwn}
+var natures = []nature{
+	sound, sound, sound, flaky, broken, erratic, polluter, victim, needsHome, failsAtHome, failsAndSkips, runsOnce, leaks,
+	racesOnce, racesLater, failsLate, failsLateOnce, badSeed, printsSeed, writesGolden, alwaysWrites,
+	setsUp, skipsOrPasses, skipsOrFails, subBroken, subFlaky, subAndOwn, subRenamed, benchmark,
+}
 
 type simTest struct {
 	Name    string
 	Nature  nature
 	Crashes bool // a failure ends the process
+	Hangs   bool // by a timeout
 	Silent  bool // and the evidence does not say whose fault that was
 	Listed  bool // for those with subtests, the entry is for "a"
+	Changed bool
 	Pattern uint
 	runs    int
 }
@@ -46,116 +69,208 @@ type simSuite struct {
 	SetUpFlakes  bool
 	ChecksAtExit bool
 	processes    int
-	// passed has the names that have passed in some process.
-	passed map[string]bool
+	// passed has the names that have passed in some process, and raced those
+	// that have raced in one.
+	passed, raced map[string]bool
+	files         map[string]bool
 }
 
-func drawSuite(t *rapid.T, natures []nature) *simSuite {
-	s := &simSuite{SetUpFlakes: rapid.IntRange(0, 7).Draw(t, "setUp") == 7, passed: map[string]bool{}}
-	for i := range rapid.IntRange(1, 7).Draw(t, "size") {
-		test := &simTest{
-			Name: fmt.Sprintf("Test%c", 'A'+i), Nature: rapid.SampledFrom(natures).Draw(t, "nature"),
-			Crashes: rapid.IntRange(0, 3).Draw(t, "crashes") == 3, Silent: rapid.IntRange(0, 3).Draw(t, "silent") == 3,
-			Listed: rapid.IntRange(0, 2).Draw(t, "listed") == 2, Pattern: rapid.Uint().Draw(t, "pattern"),
+func newSuite(tests ...*simTest) *simSuite {
+	s := &simSuite{Tests: tests, passed: map[string]bool{}, raced: map[string]bool{}, files: map[string]bool{}}
+	for i, test := range tests {
+		if test.Name = fmt.Sprintf("Test%c", 'A'+i); test.Nature == benchmark {
+			test.Name = fmt.Sprintf("Benchmark%c", 'A'+i)
 		}
-		s.ChecksAtExit = s.ChecksAtExit || test.Nature == leaker
-		s.Tests = append(s.Tests, test)
+		s.ChecksAtExit = s.ChecksAtExit || test.Nature == leaks
 	}
 	return s
 }
 
-func (t *simTest) hasSubtest() bool {
-	return t.Nature == subBroken || t.Nature == subFlaky || t.Nature == subAndOwn
+func drawSuite(t *rapid.T, natures []nature) *simSuite {
+	oneIn := func(n int, label string) bool { return rapid.IntRange(1, n).Draw(t, label) == n }
+	var tests, benchmarks []*simTest
+	for range rapid.IntRange(1, 7).Draw(t, "size") {
+		test := &simTest{
+			Nature: rapid.SampledFrom(natures).Draw(t, "nature"), Pattern: rapid.Uint().Draw(t, "pattern"),
+			Crashes: oneIn(4, "crashes"), Hangs: oneIn(3, "hangs"), Silent: oneIn(4, "silent"), Listed: oneIn(3, "listed"), Changed: oneIn(6, "changed"),
+		}
+		if test.Nature == benchmark {
+			test.Changed, benchmarks = false, append(benchmarks, test)
+		} else {
+			tests = append(tests, test)
+		}
+	}
+	s := newSuite(append(tests, benchmarks...)...)
+	s.SetUpFlakes = oneIn(8, "setUp")
+	return s
 }
 
+func (t *simTest) hasSubtest() bool { return strings.HasPrefix(string(t.Nature), "sub") }
+
 func (t *simTest) entry() string {
-	if t.hasSubtest() {
+	if t.hasSubtest() && t.Nature != subRenamed {
 		return t.Name + "/a"
 	}
 	return t.Name
 }
 
-func failure(name, symptom string, fatal bool) trial.Case {
-	return trial.Case{Name: name, Outcome: result.OutcomeFail, Detail: &trial.Detail{Symptoms: []string{symptom}, Fatal: fatal}}
+// simProcess is the memory that the tests of one process share.
+type simProcess struct {
+	in  trial.Trial
+	out *trial.Process
+	// files is the checkout that it runs in.
+	files                           map[string]bool
+	polluted, leaked, ready, failed bool
+	// late is the test whose goroutine is about to panic.
+	late *simTest
 }
 
-func (t *simTest) run(in trial.Trial, polluted bool) []trial.Case {
+func (t *simTest) failure(name, symptom string, fatal bool) trial.Case {
+	detail := &trial.Detail{Symptoms: []string{symptom}, Fatal: fatal, Hung: fatal && t.Hangs}
+	return trial.Case{Name: name, Outcome: result.OutcomeFail, Detail: detail}
+}
+
+func (t *simTest) seed() string { return t.Name + "_SEED=1" }
+
+func (t *simTest) fails(p *simProcess) bool {
+	switch t.Nature {
+	case flaky, failsAndSkips, racesOnce, printsSeed, alwaysWrites, setsUp:
+		return t.runs == 1
+	case erratic:
+		return t.Pattern>>(t.runs%32)&1 == 1
+	case victim:
+		return p.polluted
+	case needsHome, failsAtHome:
+		return p.in.Original == (t.Nature == failsAtHome)
+	case runsOnce:
+		return t.runs > 1
+	case racesLater:
+		return t.runs == 2
+	case badSeed:
+		return t.runs == 1 || slices.Contains(p.in.Seeds, t.seed())
+	case writesGolden:
+		return !p.files[t.Name]
+	case skipsOrFails:
+		return p.ready
+	}
+	return t.Nature == broken
+}
+
+func (t *simTest) is(natures ...nature) bool { return slices.Contains(natures, t.Nature) }
+
+func (t *simTest) run(p *simProcess) []trial.Case {
 	t.runs++
 	top := trial.Case{Name: t.Name, Outcome: result.OutcomePass}
 	if t.hasSubtest() {
-		return t.runTree(top, slices.Contains(in.Omit, t.entry()))
+		return t.runTree(top, slices.Contains(p.in.Omit, t.entry()))
 	}
-	fails := map[nature]bool{
-		flaky: t.runs == 1, broken: true, victim: polluted, homebody: !in.Original, quitter: t.runs == 1,
-		erratic: t.Pattern>>(t.runs%32)&1 == 1, homesick: in.Original,
-	}[t.Nature]
+	fails := t.fails(p)
+	if t.is(alwaysWrites) || t.is(writesGolden) && fails {
+		p.files[t.Name], p.out.Wrote = true, append(p.out.Wrote, trial.File{Path: t.Name})
+	}
+	p.polluted, p.leaked, p.ready = p.polluted || t.is(polluter), p.leaked || t.is(leaks), p.ready || t.is(setsUp) && !fails
 	switch {
+	case fails && t.is(racesOnce, racesLater):
+		top = t.failure(t.Name, "race", false)
+		top.Detail.Race = true
 	case fails:
-		top = failure(t.Name, string(t.Nature), t.Crashes)
-	case t.Nature == quitter || t.Nature == homesick:
+		if top = t.failure(t.Name, string(t.Nature), t.Crashes); t.is(badSeed, printsSeed) {
+			top.Detail.Seeds = []string{t.seed()}
+		}
+	case t.is(failsAtHome, failsAndSkips, skipsOrFails), t.is(skipsOrPasses) && !p.ready:
 		top.Outcome = result.OutcomeSkip
+	case t.is(failsLate), t.is(failsLateOnce) && t.runs == 1:
+		p.late = t
 	}
 	return []trial.Case{top}
 }
 
 func (t *simTest) runTree(top trial.Case, omitted bool) []trial.Case {
-	if t.Nature == subAndOwn {
-		top = failure(t.Name, "own", false)
+	sub := t.entry()
+	switch t.Nature {
+	case subAndOwn:
+		top = t.failure(t.Name, "own", false)
+	case subRenamed:
+		sub = fmt.Sprint(t.Name, "/port_", t.runs)
 	}
 	switch {
 	case omitted:
 		return []trial.Case{top}
-	case t.Nature == subFlaky && t.runs > 1:
-		return []trial.Case{top, {Name: t.entry(), Outcome: result.OutcomePass}}
+	case t.is(subFlaky, subRenamed) && t.runs > 1:
+		return []trial.Case{top, {Name: sub, Outcome: result.OutcomePass}}
 	}
-	return []trial.Case{failure(t.Name, "", false), failure(t.entry(), "subtest", t.Crashes)}
+	return []trial.Case{t.failure(t.Name, "", false), t.failure(sub, "subtest", t.Crashes)}
 }
 
 // run is the simulated side of the trial seam.
 func (s *simSuite) run(in trial.Trial) *trial.Process {
-	p := &trial.Process{}
+	p := &simProcess{in: in, out: &trial.Process{}, files: s.files}
 	if s.processes++; s.SetUpFlakes && s.processes == 1 {
-		p.Outside = &trial.Detail{Symptoms: []string{"set-up"}}
-		return p
+		p.out.Outside = &trial.Detail{Symptoms: []string{"set-up"}}
+		return p.out
 	}
-	polluted, leaked, failed := false, false, false
+	defer s.note(p.out)
 	for _, test := range s.Tests {
-		if in.Only != nil && !slices.Contains(in.Only, test.Name) || slices.Contains(in.Omit, test.Name) {
-			continue
-		}
-		cases := test.run(in, polluted)
-		polluted, leaked = polluted || test.Nature == polluter, leaked || test.Nature == leaker
-		failed = failed || cases[0].Outcome == result.OutcomeFail
-		last := cases[len(cases)-1]
-		died := last.Detail != nil && last.Detail.Fatal
-		if died && test.Silent && len(p.Cases) > 0 {
-			cases = []trial.Case{{Name: test.Name, Outcome: result.OutcomeNone}}
-			p.Outside, p.Suspects = last.Detail, []string{test.Name}
-		}
-		for _, c := range cases {
-			s.passed[c.Name] = s.passed[c.Name] || c.Outcome == result.OutcomePass
-		}
-		if p.Cases = append(p.Cases, cases...); died {
-			return p
+		selected := (in.Only == nil || slices.Contains(in.Only, test.Name)) && !slices.Contains(in.Omit, test.Name)
+		if selected && (!test.is(benchmark) || !p.failed) && !p.run(test) {
+			return p.out
 		}
 	}
-	if leaked && !failed {
-		p.Outside = &trial.Detail{Symptoms: []string{"leak"}}
+	if p.leaked && !p.failed {
+		p.out.Outside = &trial.Detail{Symptoms: []string{"leak"}}
 	}
-	p.Finished, p.Clean = true, !failed && !leaked
-	p.ExitedZero = p.Clean
-	return p
+	p.out.Finished, p.out.Clean = true, !p.failed && !p.leaked
+	p.out.ExitedZero = p.out.Clean
+	return p.out
+}
+
+// run reports whether the process lives on.
+func (p *simProcess) run(test *simTest) bool {
+	if late := p.late; late != nil {
+		c := p.out.Find(late.Name)
+		*c = late.failure(late.Name, "late", true)
+		c.Detail.Late, c.Detail.Hung = true, false
+		p.out.Cases = append(p.out.Cases, trial.Case{Name: test.Name, Outcome: result.OutcomeNone})
+		return false
+	}
+	cases := test.run(p)
+	p.failed = p.failed || cases[0].Outcome == result.OutcomeFail
+	last := cases[len(cases)-1]
+	died := last.Detail != nil && last.Detail.Fatal
+	if died && test.Silent && len(p.out.Cases) > 0 {
+		cases = []trial.Case{{Name: test.Name, Outcome: result.OutcomeNone}}
+		p.out.Outside, p.out.Suspects = last.Detail, []string{test.Name}
+	}
+	p.out.Cases = append(p.out.Cases, cases...)
+	return !died
+}
+
+func (s *simSuite) note(p *trial.Process) {
+	for _, c := range p.Cases {
+		s.passed[c.Name] = s.passed[c.Name] || c.Outcome == result.OutcomePass
+		if c.Detail != nil && c.Detail.Race {
+			s.raced[c.Name] = true
+		}
+	}
+}
+
+func (s *simSuite) find(name string) *simTest {
+	return s.Tests[slices.IndexFunc(s.Tests, func(t *simTest) bool { return t.Name == testname.Top(name) })]
+}
+
+func (s *simSuite) feeds(setter, reader string) bool {
+	return s.find(setter).is(setsUp) && s.find(reader).is(skipsOrPasses, skipsOrFails)
 }
 
 // trulyRed reports whether the suite has a real fault that no entry excuses.
 func (s *simSuite) trulyRed() bool {
 	polluted := false
 	for _, test := range s.Tests {
-		always := slices.Contains([]nature{broken, homesick, subBroken}, test.Nature) || test.Nature == victim && polluted
-		if always && !test.Listed || test.Nature == subAndOwn || test.Nature == leaker {
+		always := test.is(broken, failsAtHome, subBroken, badSeed, writesGolden) || test.is(victim) && polluted
+		if always && !test.Listed || test.is(subAndOwn, leaks) {
 			return true
 		}
-		polluted = polluted || test.Nature == polluter
+		polluted = polluted || test.is(polluter)
 	}
-	return false
+	return slices.ContainsFunc(slices.Collect(maps.Keys(s.raced)), func(name string) bool { return !s.find(name).Listed })
 }
