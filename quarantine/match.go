@@ -131,6 +131,12 @@ func (f *File) Excuses(p Policy, id result.TestID, symptoms []string) bool {
 	return len(active) > 0 && (len(symptoms) == 0 || len(f.unknown(active, symptoms)) == 0)
 }
 
+// ExcusesAll reports whether an active entry covers the test and has no symptoms,
+// so that it excuses any failure.
+func (f *File) ExcusesAll(p Policy, id result.TestID) bool {
+	return slices.ContainsFunc(f.covering(id, p.active), func(i int) bool { return len(f.doc.Entries[i].Symptoms) == 0 })
+}
+
 // Skipped returns the tests that active entries say not to run.
 func (f *File) Skipped(p Policy) []result.TestID {
 	var ids []result.TestID

@@ -72,7 +72,7 @@ func ParseArgs(ctx context.Context, args []string, claim func(args []string, bef
 }
 
 // checkHidden refuses a line on which go test would ignore the packages, test
-// the working folder, and most likely pass.
+// the working directory, and most likely pass.
 func (a Args) checkHidden(ctx context.Context) error {
 	for _, h := range a.line.Hidden {
 		switch {
@@ -99,11 +99,11 @@ func (a Args) isPackage(ctx context.Context, word string) bool {
 	return slices.ContainsFunc(found, func(p gotool.Package) bool { return p.Name != "" || len(p.IgnoredGoFiles) > 0 })
 }
 
-// Dir is go's working folder.
+// Dir is go's working directory.
 func (a Args) Dir() string { return a.tool.Dir }
 
 // Platform is the GOOS/GOARCH that tests are built for.
-func (a Args) Platform() string { return a.tool.Env.GOOS + "/" + a.tool.Env.GOARCH }
+func (a Args) Platform() string { return a.tool.Platform() }
 
 // Flag returns the value in force for one of go test's flags, or "". A switch
 // that is on gives "true".

@@ -12,7 +12,7 @@ import (
 )
 
 // Locate lists the tests of some packages, each given by its import path or by
-// its folder relative to dir. It runs no test. Positions are relative to root.
+// its directory relative to dir. It runs no test. Positions are relative to root.
 func Locate(ctx context.Context, dir, root string, patterns []string) ([]result.Source, error) {
 	if len(patterns) == 0 {
 		return nil, nil

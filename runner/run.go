@@ -3,144 +3,99 @@ package runner
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"io"
 	"os"
-	"slices"
-	"sync"
 	"time"
 
-	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
-	"github.com/gotestq/gotestq/runner/internal/logs"
-	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
 	"github.com/gotestq/gotestq/runner/internal/machine/proc"
-	"github.com/gotestq/gotestq/runner/internal/machine/worktree"
-	"github.com/gotestq/gotestq/runner/internal/plan"
-	"github.com/gotestq/gotestq/runner/internal/suite"
+	"github.com/gotestq/gotestq/runner/internal/run"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-// session is the state of one run.
-type session struct {
-	opts Options
-	*suite.Workspace
-	// typed is the user's line, before gotestq added to it.
-	typed goargs.Line
-	// listing resolves the packages once, and only if something needs them.
-	listing  func() (listing, error)
-	skips    map[string][]string
-	branch   worktree.Branch
-	logs     logs.Store
-	coverage runCoverage
-	// spent is the time that reruns have had.
-	spent time.Duration
+// Options say how Run judges. The zero value reruns nothing, and Retries is all
+// that it takes to change that.
+type Options struct {
+	// Root is the directory that positions are relative to. If empty, it is go's.
+	Root string
+	Seed int64
+	// Retries is the most reruns alone, and the most replays, for one failure.
+	Retries int
+	// NoReplay trusts a pass alone.
+	NoReplay bool
+	// MaxFailures is how many unlisted top-level tests may fail and still be rerun.
+	// If 0, it is 50. If negative, none may.
+	MaxFailures int
+	// Budget is the time for all reruns. If 0, it is ten minutes, or twice the
+	// first pass if that is more.
+	Budget time.Duration
 
-	mu       sync.Mutex // guards what follows, and the calls to listeners
-	run      *result.Run
-	seen     map[string]bool
-	progress result.Progress
-	unlisted int  // failed top-level tests without an entry
-	blocked  bool // some verdict will block
+	// Excuses, if set, reports whether a failure with these symptoms is known.
+	// Without symptoms it asks whether the test is listed at all. It is called
+	// from several goroutines.
+	Excuses func(id result.TestID, symptoms []string) bool
+	// ExcusesAll, if set, reports whether every failure of a test is known, whatever
+	// its symptoms. That saves the reruns which look for a failure hidden behind one.
+	ExcusesAll func(id result.TestID) bool
+	// Skip lists tests that must not run.
+	Skip []result.TestID
+
+	// Shard, from 1, of Shards, picks one part of the packages, if Shards is not 0.
+	Shard, Shards int
+	// Timings are the packages' seconds, the same for all shards, to balance them.
+	Timings map[string]float64
+	// Remembered are this machine's own, which only decide what starts first.
+	Remembered map[string]float64
+
+	// Since is a git ref. Tests added or changed since then get extra runs.
+	Since string
+	// Isolate gives each package a fresh environment in the first pass too.
+	Isolate bool
+	// PinRand seeds math/rand and math/rand/v2 from Seed.
+	PinRand bool
+
+	// Event, Progress and Settled, if set, are called one at a time as the run
+	// goes. A package's last event is not sent: Settled, once for each package,
+	// stands for it.
+	Event    func(*result.Event)
+	Progress func(result.Progress)
+	Settled  func(*result.Package)
+	// Stderr, if set, gets go's own messages.
+	Stderr io.Writer
+}
+
+const defaultMaxFailures = 50
+
+func (o *Options) fillIn(args Args) {
+	o.Root, o.MaxFailures = cmp.Or(o.Root, args.Dir()), max(0, cmp.Or(o.MaxFailures, defaultMaxFailures))
+	if o.ExcusesAll == nil {
+		o.ExcusesAll = func(result.TestID) bool { return false }
+	}
+	if o.Excuses == nil {
+		o.Excuses = func(result.TestID, []string) bool { return false }
+	}
+	if o.Event == nil {
+		o.Event = func(*result.Event) {}
+	}
+	if o.Progress == nil {
+		o.Progress = func(result.Progress) {}
+	}
+	if o.Settled == nil {
+		o.Settled = func(*result.Package) {}
+	}
+	if o.Stderr == nil {
+		o.Stderr = io.Discard
+	}
 }
 
 // Run runs go test, reruns what fails, and returns the verdicts. If ctx ends,
 // so does every process that it started, and the run is returned as incomplete.
 // An error with a run means that the run is not all that was asked for.
 func Run(ctx context.Context, args Args, opts Options) (*result.Run, error) {
-	opts.fillIn()
-	s := &session{opts: opts, Workspace: args.workspace(opts.Root, opts.Seed), seen: map[string]bool{}}
-	defer s.Scratch.Remove()
-	s.Retries, s.typed = opts.Retries, s.Line
-	s.listing = sync.OnceValues(func() (listing, error) { return s.list(ctx) })
-	s.run = &result.Run{Seed: opts.Seed, Complete: true, Started: time.Now(), Platform: args.Platform(), Flags: s.Line.Conditions()}
-
-	groups, err := s.prepare(ctx)
-	for err == nil && len(groups) > 0 {
-		groups, err = s.round(ctx, groups)
-	}
-	if _, usage := errors.AsType[*UsageError](err); usage {
-		return nil, err
-	}
-	if refusal, ok := errors.AsType[*gotool.Refusal](err); ok {
-		fmt.Fprintln(opts.Stderr, refusal)
-		s.run.GoStatus, s.run.Complete, err = refusal.Status, false, nil
-	}
-	if ctx.Err() != nil {
-		s.run.Complete, err = false, nil
-	}
-	err = errors.Join(err, s.finishCoverage())
-	s.run.Complete = s.run.Complete && err == nil
-	slices.SortFunc(s.run.Packages, func(a, b *result.Package) int { return cmp.Compare(a.Path, b.Path) })
-	s.run.Elapsed = time.Since(s.run.Started).Seconds()
-	return s.run, err
-}
-
-// round runs a first pass and judges its failures. It returns the packages that
-// -failfast kept from starting, if they should have their turn after all.
-func (s *session) round(ctx context.Context, groups []plan.Group) ([]plan.Group, error) {
-	gate := s.newGate(ctx)
-	defer gate.close()
-	var jobs sync.WaitGroup
-	before := len(s.seen)
-	failed, err := s.firstPass(ctx, groups, gate, &jobs)
-	gate.firstPassDone()
-	jobs.Wait()
-	if !failed && ctx.Err() == nil || len(s.seen) == 0 && ctx.Err() == nil {
-		return nil, err
-	}
-	all, listErr := s.listing()
-	missing := slices.DeleteFunc(slices.Clone(all.paths), func(path string) bool { return s.seen[path] })
-	goOn := s.Line.On("failfast") && !s.blocked && s.run.Complete && len(s.seen) > before
-	if len(missing) > 0 && goOn && err == nil && ctx.Err() == nil {
-		return s.groups(all, missing), nil
-	}
-	for _, path := range missing {
-		s.settle(s.neverStarted(ctx, all.byPath[path]))
-	}
-	if s.Line.On("failfast") { // only the listing can tell that nothing was left out
-		err = cmp.Or(err, listErr)
-	}
-	return nil, err
-}
-
-// settle makes a package's results final.
-func (s *session) settle(pkg *result.Package) {
-	s.addLeftOut(pkg)
-	s.maskNames(pkg)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.run.Packages = append(s.run.Packages, pkg)
-	s.progress.Packages++
-	s.opts.Settled(pkg)
-	s.opts.Progress(s.progress)
-}
-
-func (s *session) emit(e *result.Event) {
-	if name := s.Secrets.InNames().Mask(e.Test); name != e.Test { // as the results will have it
-		masked := *e
-		masked.Test, masked.Raw, e = name, nil, &masked
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.opts.Event(e)
-}
-
-// update changes the shared state and reports the progress.
-func (s *session) update(change func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	change()
-	s.opts.Progress(s.progress)
-}
-
-// note adds a sentence to the summary, once.
-func (s *session) note(format string, args ...any) {
-	text := s.Secrets.Mask(fmt.Sprintf(format, args...))
-	s.update(func() {
-		if !slices.Contains(s.run.Notes, text) {
-			s.run.Notes = append(s.run.Notes, text)
-		}
-	})
+	opts.fillIn(args)
+	w := args.workspace(opts.Root, opts.Seed)
+	defer w.Scratch.Remove()
+	judged, err := run.Run(ctx, w, run.Options(opts))
+	return judged, exported(err)
 }
 
 // PassThrough runs go test as typed, on this process's own input and output, if
@@ -156,13 +111,5 @@ func PassThrough(ctx context.Context, args Args) (ran bool, status int, err erro
 	if err != nil {
 		return true, 0, err
 	}
-	return true, goStatus(exit), nil
-}
-
-// goStatus is go's exit status, or 1 if a signal ended it.
-func goStatus(exit proc.Exit) int {
-	if exit.State.Exited() {
-		return exit.State.ExitCode()
-	}
-	return 1
+	return true, exit.Status(), nil
 }

@@ -95,6 +95,7 @@ func (r *runFlags) run(ctx context.Context, c *call) error {
 	policy.Platform = args.Platform()
 	o.Root, o.Skip, o.Remembered = file.Root(), file.Skipped(policy), history.Timings()
 	o.Excuses = func(id result.TestID, symptoms []string) bool { return file.Excuses(policy, id, symptoms) }
+	o.ExcusesAll = func(id result.TestID) bool { return file.ExcusesAll(policy, id) }
 	o.Event, o.Progress, o.Stderr = out.Event, out.Progress, out.Stderr()
 	o.Settled = func(pkg *result.Package) { out.Settled(pkg, file.Rule(policy, pkg)) }
 	run, err := runner.Run(ctx, args, *o)
@@ -142,6 +143,9 @@ func (r *runFlags) fillInDefaults() {
 	r.policy.flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	if given["budget"] { // to the runner, 0 means the default
 		r.options.Budget = max(r.options.Budget, time.Nanosecond)
+	}
+	if r.options.MaxFailures == 0 {
+		r.options.MaxFailures = -1
 	}
 	if !given["seed"] {
 		var err error

@@ -59,7 +59,7 @@ func (e *executor) layOver(ctx context.Context, s *suite.Suite, key build) (site
 	if !key.pinRand && !key.pauses {
 		return nil, nil
 	}
-	dir, err := s.Scratch.Folder()
+	dir, err := s.Scratch.Dir()
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +150,7 @@ func unavailable(what string, err error) error {
 // sites lists the lines that a test reaches under a setup and that can be
 // delayed. Those in test files come first.
 func (e *executor) sites(ctx context.Context, test string, setup experiment.Setup) ([]string, error) {
-	dir, err := e.suite.Scratch.Folder()
+	dir, err := e.suite.Scratch.Dir()
 	if err != nil {
 		return nil, err
 	}

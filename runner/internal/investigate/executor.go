@@ -36,7 +36,7 @@ import (
 type executor struct {
 	suite *suite.Suite
 	// shared, if set, are the home and temp directories of every run.
-	shared *fresh.Folders
+	shared *fresh.Dirs
 	// alsoPause is a site that gets a pause though nothing marks it as one.
 	alsoPause string
 
@@ -126,7 +126,7 @@ func (e *executor) carryOut(ctx context.Context, tests []string, setup experimen
 }
 
 // start runs one process to its end.
-func (e *executor) start(ctx context.Context, tests []string, setup experiment.Setup, dirs *fresh.Folders, env []string) (process, error) {
+func (e *executor) start(ctx context.Context, tests []string, setup experiment.Setup, dirs *fresh.Dirs, env []string) (process, error) {
 	b := e.binary(ctx, setup)
 	if b.err != nil {
 		return process{}, b.err
@@ -150,7 +150,7 @@ func (e *executor) start(ctx context.Context, tests []string, setup experiment.S
 		timeout = e.timer.limit(tests, setup)
 		t.Flags["timeout"] = timeout.String()
 	}
-	p, err := s.Run(ctx, t, suite.Setup{Attempt: int(e.attempts.Add(1)), Folders: dirs})
+	p, err := s.Run(ctx, t, suite.Setup{Attempt: int(e.attempts.Add(1)), Dirs: dirs})
 	if err == nil && p.Finished {
 		e.timer.note(tests, setup, p.Elapsed)
 	}

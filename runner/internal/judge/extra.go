@@ -1,52 +1,87 @@
 package judge
 
-import (
-	"fmt"
-	"slices"
+import "slices"
 
-	"github.com/gotestq/gotestq/runner/internal/logic/trial"
-	"github.com/gotestq/gotestq/runner/result"
+// company is where a changed test has its extra runs. Alone is cheap, but one that
+// keeps failing there may need its neighbours or the user's home.
+type company int
+
+const (
+	byItself company = iota
+	withNeighbours
+	inOriginal
+
+	// maxMisses is how many runs that are no pass move it on to the next company.
+	maxMisses = 3
 )
 
-// extraRuns follows the ends of the processes in which changed tests passed. A
-// leak of theirs shows only there. One that every such run has is not counted:
-// a check at exit may well need the whole package to have run.
+// extraRuns sums up a changed test's extra runs in its latest company.
 type extraRuns struct {
-	started int
-	// like is the trial that the attempts are of, but for its seed.
-	like     trial.Trial
-	attempts []result.Attempt
-	failure  *trial.Detail
-	failedIn trial.Trial
-	clean    bool
+	company        company
+	passes, misses int
+	failure        *attempt
 }
 
-func (e *extraRuns) flaked() bool { return e.failure != nil && e.clean }
-
-func (e *extraRuns) observe(t trial.Trial, p *trial.Process) {
-	if !slices.Equal(t.Only, e.like.Only) || t.Original != e.like.Original {
-		if e.flaked() {
-			return
+func (e *evidence) extraRuns() (x extraRuns) {
+	for _, a := range e.extra {
+		if a.need.company != x.company {
+			x = extraRuns{company: a.need.company}
 		}
-		*e = extraRuns{started: e.started, like: t}
+		if whole, _ := e.passesWhatFailed(a); whole {
+			x.passes++
+		} else if x.misses++; a.failed() && x.failure == nil {
+			x.failure = a
+		}
 	}
-	attempt := result.Attempt{Kind: t.Kind, Outcome: result.OutcomePass, Elapsed: p.Elapsed.Seconds()}
-	switch {
-	case p.Clean:
-		e.clean = true
-	case p.Outside != nil && len(p.Cases) > 0: // a failed set-up is not theirs
-		e.failure, e.failedIn = p.Outside, t
-		attempt.Outcome, attempt.Output = result.OutcomeFail, p.Outside.Output
-	default:
-		return
-	}
-	e.attempts = append(e.attempts, attempt)
+	return x
 }
 
-// rule makes f, which is TestMain's, a flake that blocks.
-func (e *extraRuns) rule(f *Finding) {
-	n := count(e.attempts)
-	f.describe([]*trial.Detail{e.failure})
-	f.Verdict, f.Changed, f.Attempts, f.Repeat = result.Flaky, true, slices.Concat(f.Attempts, e.attempts), e.failedIn
-	f.Evidence = fmt.Sprintf("failed outside every test, in %d of %d extra runs of this branch's tests", n.failures[result.KindRepeat], len(e.attempts))
+// flakedInExtraRuns needs a pass in the same company. In the last one the first
+// pass is that.
+func (e *evidence) flakedInExtraRuns() bool {
+	x := e.extraRuns()
+	return x.failure != nil && (x.passes > 0 || x.company == inOriginal) && e.passes()
+}
+
+func (e *evidence) owesExtraRuns() bool {
+	if !slices.Contains(e.rules.Changed, e.name) || !e.passes() {
+		return false
+	}
+	x := e.extraRuns()
+	return x.passes < e.rules.ExtraRuns && (x.misses < maxMisses || x.company < inOriginal)
+}
+
+func (e *evidence) nextCompany() company {
+	x := e.extraRuns()
+	if x.misses >= maxMisses {
+		return x.company + 1
+	}
+	return x.company
+}
+
+// extraEnds returns the extra runs of one selection of tests, if TestMain failed
+// after some of them and not after others. A leak of a changed test shows only
+// there. One that every such run has is not counted: a check at exit may well need
+// the whole package to have run.
+func (l *log) extraEnds() []*process {
+	var alike []*process
+	mixed := func() bool {
+		return slices.ContainsFunc(alike, func(p *process) bool { return p.Clean }) && slices.ContainsFunc(alike, func(p *process) bool { return !p.Clean })
+	}
+	for _, p := range l.processes {
+		if p.purpose != forExtraRun || !p.Clean && (p.Outside == nil || !p.startedTests) { // a failed set-up is not theirs
+			continue
+		}
+		if len(alike) > 0 && (!slices.Equal(p.trial.Only, alike[0].trial.Only) || p.trial.Original != alike[0].trial.Original) {
+			if mixed() {
+				continue
+			}
+			alike = nil
+		}
+		alike = append(alike, p)
+	}
+	if !mixed() {
+		return nil
+	}
+	return alike
 }

@@ -9,50 +9,36 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-// failures returns the failed tries that the unit's verdict is about.
-func (u *unit) failures() []*try {
-	failures := slices.Concat(u.refs, u.omitted)
-	if u.pass == nil {
-		if u.best != nil && u.best.failed() && !slices.Contains(failures, u.best) {
-			failures = append(failures, u.best)
-		}
-		return failures
-	}
-	// What failed only in a fresh environment, and passed only in the real one, is
-	// no flake.
-	return slices.DeleteFunc(failures, func(t *try) bool {
-		return u.pass.original && !t.original && !u.passedAlone && !u.omitsAny(t)
-	})
+// writer turns assessments into findings.
+type writer struct {
+	log *log
+	// noMore says why a need was left unmet.
+	noMore string
 }
 
-func (u *unit) omitsAny(t *try) bool {
-	return slices.ContainsFunc(t.leaves, func(c *trial.Case) bool { return u.omits(c.Name) })
-}
-
-func (j *Judge) findings(u *unit, stopped string) []Finding {
-	if u.phase == wantsCheck { // time ran out with its failure unexplained
-		u.verdict = ""
-		u.begin(u.ref)
+// findings returns a test's own result, and one for each subtest that failed.
+func (w writer) findings(n *node) []Finding {
+	a := n.assess().asLeft()
+	failures := a.reported()
+	if len(failures) == 0 {
+		return []Finding{w.unfailed(a)}
 	}
-	if u.verdict == result.Pass || len(u.refs) == 0 {
-		return []Finding{j.unfailed(u, stopped)}
-	}
-	names, own := j.failedNames(u)
+	names, own := a.failedNames(failures)
 	findings := make([]Finding, len(names))
-	repeat := j.repeatTrial(u)
+	repro := w.repro(a, failures)
 	below := map[string]*Finding{} // the worst finding under each name
-	explained := u.pass != nil
+	explained := a.cleared() || a.flakedInExtraRuns()
 	for i, name := range slices.Backward(names) { // subtests before their parents
 		f := &findings[i]
-		f.Test.Test, f.Attempts, f.Repeat, f.Seeds = name, u.attempts(name), repeat, u.seeds
-		if f.describe(u.unexcusedFirst(name, own[name])); own[name] != nil {
-			j.rule(u, f, own[name], stopped)
-			explained = explained || f.Verdict != result.Flaky && (u.excused || !u.rules.Excuses(name, f.Symptoms))
+		f.Test.Test, f.Attempts, f.Failing, f.Seeds = name, attemptsOf(name, a.attempts), repro, failures[0].seeds
+		if f.describe(a.unexcusedFirst(name, own[name])); own[name] != nil {
+			w.assessName(a, f, own[name])
+			explained = explained || f.Verdict != result.Flaky && (a.excused || !a.rules.Excuses(name, f.Symptoms))
 		} else {
 			f.inherit(below[name])
 		}
-		if name == u.name && !explained && f.Inherited {
-			j.neverPassed(u, f, stopped)
+		if name == a.name && !explained && f.Inherited {
+			w.answerForItself(a, f)
 		}
 		for parent := testname.Parent(name); parent != ""; parent = testname.Parent(parent) {
 			if worst := below[parent]; worst == nil || worst.Verdict == result.Flaky {
@@ -63,27 +49,46 @@ func (j *Judge) findings(u *unit, stopped string) []Finding {
 	return findings
 }
 
-// failedNames returns what failed, parents first, and each name's own failures.
-func (j *Judge) failedNames(u *unit) ([]string, map[string][]*trial.Detail) {
-	own, failed := map[string][]*trial.Detail{}, map[string]bool{u.name: true}
-	names := []string{u.name}
-	passedFirst := map[string]bool{}
-	for _, c := range j.firstCases[u.name] {
-		if c.Outcome == result.OutcomePass && u.watched[c.Name] {
-			passedFirst[c.Name] = true
-		}
+// asLeft returns the assessment with the subtests left out that its unmet need
+// would have gone without.
+func (a *assessment) asLeft() *assessment {
+	if a.rule.need != forResult || !a.stoppedBySubtests() {
+		return a
 	}
-	for _, t := range u.failures() {
-		for _, leaf := range t.leaves {
-			// A subtest that fails only in a later, fresh try is beside the point.
-			aside := !slices.Contains(u.refs, t) && !t.original && passedFirst[leaf.Name]
-			if aside && !u.excused && !u.omits(leaf.Name) {
+	left, e := *a, *a.evidence
+	e.omittedAfter = slices.Clone(e.omittedAfter)
+	e.leaveOut(a.need().omit)
+	left.evidence = &e
+	return &left
+}
+
+// reported returns the failed attempts that the findings tell of.
+func (a *assessment) reported() []*attempt {
+	switch {
+	case a.rule.need == forCheck:
+		return []*attempt{a.suspect}
+	case a.flakedInExtraRuns():
+		return []*attempt{a.extraRuns().failure}
+	case a.passes():
+		return nil
+	}
+	return a.counted()
+}
+
+// failedNames returns what failed, parents first, and each name's own failures.
+func (e *evidence) failedNames(failures []*attempt) ([]string, map[string][]*trial.Detail) {
+	own, failed := map[string][]*trial.Detail{}, map[string]bool{e.name: true}
+	names := []string{e.name}
+	for i, a := range failures {
+		besideThePoint := e.besideThePoint(a, i == 0)
+		for _, leaf := range a.leaves {
+			if besideThePoint[leaf.Name] {
 				continue
 			}
 			own[leaf.Name] = append(own[leaf.Name], leaf.Detail)
 			from := len(names)
 			for name := leaf.Name; !failed[name]; name = testname.Parent(name) {
-				if _, ran := t.cases[name]; ran {
+				if _, ran := a.cases[name]; ran {
 					names = append(names, name)
 				}
 				failed[name] = true
@@ -92,6 +97,120 @@ func (j *Judge) failedNames(u *unit) ([]string, map[string][]*trial.Detail) {
 		}
 	}
 	return names, own
+}
+
+// besideThePoint returns the subtests that passed first, and failed only in a
+// fresh rerun that was about another failure.
+func (e *evidence) besideThePoint(a *attempt, isFirst bool) map[string]bool {
+	if isFirst || e.excused || a.original() || slices.Contains(e.failures, a) {
+		return nil
+	}
+	names := map[string]bool{}
+	for _, c := range e.first.cases[e.name] {
+		if _, matters := a.cases[c.Name]; matters && c.Outcome == result.OutcomePass && !e.omits(c.Name) {
+			names[c.Name] = true
+		}
+	}
+	return names
+}
+
+// assessName gives the verdict of a test or subtest that failed by itself. It is the
+// top-level test's, unless the name's own attempts say otherwise.
+func (w writer) assessName(a *assessment, f *Finding, details []*trial.Detail) {
+	name, n := f.Test.Test, count(f.Attempts)
+	f.Verdict, f.Evidence = a.rule.verdict, say(a.rule, a.evidence, n, w.noMore)
+	switch {
+	case slices.ContainsFunc(details, func(d *trial.Detail) bool { return d.Race }):
+		f.Verdict, f.Cause, f.Evidence = result.Broken, result.CauseRace, raceEvidence
+	case a.omits(name):
+		f.Verdict, f.Evidence = omittedVerdict(n)
+	case f.Verdict == result.Flaky && details[0].Suite:
+		f.Evidence += "; a whole Ginkgo suite is never listed by itself"
+	case f.Verdict == result.Flaky:
+		f.ListAs = cmp.Or(a.decisive(), last(a.extra)).nearest(name)
+	case a.cleared():
+	case name != a.name && n.passes[result.KindReplay] > 0 && a.decisive().cases[name].Outcome != result.OutcomeFail:
+		f.Verdict, f.Evidence = result.Flaky, "passed in a replay, though its top-level test did not"
+	case f.Verdict == result.Broken:
+		f.Evidence = brokenEvidence(a.evidence, n) // a race may be a sibling's
+		if n.passes[result.KindAlone] > 0 && n.failures[result.KindReplay] > 0 && !details[0].Late {
+			f.Cause = result.CauseOrder
+		}
+	}
+}
+
+// omittedVerdict is for an excused subtest that its parent went on without.
+func omittedVerdict(n tally) (result.Verdict, string) {
+	switch {
+	case n.passes[result.KindAlone]+n.passes[result.KindReplay] > 0:
+		return result.Flaky, "passed in a rerun"
+	case n.all > 1:
+		return result.Broken, brokenEvidence(nil, n)
+	}
+	return result.Failed, "not rerun"
+}
+
+// answerForItself is for a top-level test that no subtest's verdict accounts for.
+func (w writer) answerForItself(a *assessment, f *Finding) {
+	f.Inherited, f.Cause, f.Verdict = false, "", a.rule.verdict
+	f.Message = "it was not seen to pass, with its failed subtests or without them"
+	f.Symptoms, f.Evidence = []string{f.Message}, brokenEvidence(a.evidence, count(f.Attempts))
+	if f.Verdict != result.Broken {
+		f.Evidence = w.noMore
+	}
+}
+
+// unfailed is the result of a test with no failure that counts.
+func (w writer) unfailed(a *assessment) Finding {
+	f := Finding{Test: result.Test{TestID: result.TestID{Test: a.name}, Verdict: a.rule.verdict, Attempts: attemptsOf(a.name, a.attempts)}}
+	switch {
+	case f.Verdict == result.Unrun:
+		f.Evidence, f.Failing = "cut off before it gave a result; "+w.noMore, trial.Trial{Only: []string{a.name}}
+	case a.result != nil && a.result.outcome == result.OutcomeSkip && (a.skippedAtFirst() || !a.cleared()):
+		f.Verdict = result.Skip
+	case a.rule.says != nil:
+		f.Evidence = a.rule.says(a.evidence, tally{})
+	}
+	return f
+}
+
+// repro has the neighbours only where the test was seen to depend on them.
+func (w writer) repro(a *assessment, failures []*attempt) trial.Trial {
+	failure := failures[0]
+	t := trial.Trial{Seeds: mergeSeeds(mergeSeeds(a.first.Seeds, failure.seeds), a.seeds()), Only: []string{a.name}}
+	if failure.need.purpose == forExtraRun {
+		t.Only, t.RunSeed = failure.in.trial.Only, failure.in.trial.RunSeed
+		return t
+	}
+	differsAlone := len(a.alone) > 0 && !last(a.alone).failsLike(a.failure) && a.cleared() != a.passedAlone()
+	if differsAlone || failure.late() || a.skippedAtFirst() {
+		t.Only = nil
+		t.Omit = slices.DeleteFunc(w.log.omissions(nil, endsProcess), func(name string) bool { return testname.Within(name, a.name) })
+	}
+	return t
+}
+
+func (w writer) rootFinding(r *rootEvidence, rule *rule[*rootEvidence]) Finding {
+	f := Finding{Test: result.Test{TestID: result.TestID{Test: result.TestMain}, Verdict: rule.verdict}}
+	f.Failing = trial.Trial{Seeds: w.log.first.Seeds, Omit: w.log.omissions(nil, spoilsCleanEnd)}
+	attempts, failures := r.attempts, r.counted()
+	if rule.verdict == result.Flaky {
+		f.ListAs = result.TestMain
+		for _, p := range w.log.extraEnds() {
+			if attempts = append(attempts, rootAttempt(p)); !p.Clean {
+				failures, f.Failing, f.Changed, f.ListAs = attempts[len(attempts)-1:], p.trial, true, ""
+			}
+		}
+	}
+	f.Attempts = attemptsOf(result.TestMain, attempts)
+	f.describe(detailsOf(failures))
+	switch f.Evidence = say(rule, r, count(f.Attempts), r.unmet()+w.noMore); {
+	case r.optedOut():
+		f.Attempts = []result.Attempt{{Kind: result.KindFirst, Outcome: result.OutcomeSkip, Output: f.Evidence + "\n"}}
+	case r.raced():
+		f.Cause = result.CauseRace
+	}
+	return f
 }
 
 func (f *Finding) inherit(worst *Finding) {
@@ -107,8 +226,26 @@ func (f *Finding) describe(details []*trial.Detail) {
 	}
 }
 
-func symptomsOf(details []*trial.Detail) []string {
-	var symptoms []string
+// unexcusedFirst puts the failure that blocks before any known one, to be shown.
+func (e *evidence) unexcusedFirst(name string, details []*trial.Detail) []*trial.Detail {
+	if len(details) > 1 {
+		if i := slices.IndexFunc(details, func(d *trial.Detail) bool { return !e.rules.Excuses(name, d.Symptoms) }); i > 0 {
+			details[0], details[i] = details[i], details[0]
+		}
+	}
+	return details
+}
+
+func detailsOf(attempts []*attempt) (details []*trial.Detail) {
+	for _, a := range attempts {
+		for _, leaf := range a.leaves {
+			details = append(details, leaf.Detail)
+		}
+	}
+	return details
+}
+
+func symptomsOf(details []*trial.Detail) (symptoms []string) {
 	for _, d := range details {
 		for _, symptom := range d.Symptoms {
 			if !slices.Contains(symptoms, symptom) {
@@ -119,57 +256,16 @@ func symptomsOf(details []*trial.Detail) []string {
 	return symptoms
 }
 
-func (u *unit) attempts(name string) []result.Attempt {
-	attempts := []result.Attempt{}
-	for _, t := range u.tries {
-		c, ran := t.cases[name]
-		if !ran {
-			continue
+func attemptsOf(name string, attempts []*attempt) []result.Attempt {
+	reported := []result.Attempt{}
+	for _, a := range attempts {
+		if c, ran := a.cases[name]; ran {
+			attempt := result.Attempt{Kind: a.in.trial.Kind, Outcome: c.Outcome, Elapsed: c.Elapsed}
+			if c.Detail != nil {
+				attempt.Output = c.Detail.Output
+			}
+			reported = append(reported, attempt)
 		}
-		attempt := result.Attempt{Kind: t.kind, Outcome: c.Outcome, Elapsed: c.Elapsed}
-		if c.Detail != nil {
-			attempt.Output = c.Detail.Output
-		}
-		attempts = append(attempts, attempt)
 	}
-	return attempts
-}
-
-// unfailed is the result of a unit with no failure that counts.
-func (j *Judge) unfailed(u *unit, stopped string) Finding {
-	f := Finding{Test: result.Test{TestID: result.TestID{Test: u.name}, Verdict: cmp.Or(u.verdict, result.Unrun)}}
-	f.Attempts = u.attempts(u.name)
-	first := j.firstCases[u.name]
-	if first != nil && (len(u.tries) == 0 || u.tries[0].kind != result.KindFirst) {
-		f.Attempts = slices.Insert(f.Attempts, 0, result.Attempt{Kind: result.KindFirst, Outcome: first[0].Outcome, Elapsed: first[0].Elapsed})
-	}
-	switch {
-	case f.Verdict == result.Unrun:
-		f.Verdict, f.Evidence = result.Unrun, "cut off before it gave a result; "+j.unjudged(stopped)
-		f.Repeat = trial.Trial{Only: []string{u.name}}
-	case u.gated:
-		if first[0].Outcome == result.OutcomeSkip { // and not only a subtest of it
-			f.Verdict = result.Skip
-		}
-	case u.checked && u.pass == nil:
-		f.Evidence = "it passed in the first pass; it fails when run again, even alone, which is not counted"
-	case u.best != nil && u.best.outcome == result.OutcomeSkip, u.best == nil && first != nil && first[0].Outcome == result.OutcomeSkip:
-		f.Verdict = result.Skip
-	}
-	return f
-}
-
-// repeatTrial has the neighbours only where the test was seen to depend on them.
-func (j *Judge) repeatTrial(u *unit) trial.Trial {
-	t := trial.Trial{Seeds: mergeSeeds(j.first.Seeds, u.seeds), Only: []string{u.name}}
-	if f := u.repeats.failure; f != nil && u.verdict == result.Flaky {
-		t.Only, t.RunSeed = f.only, f.runSeed
-		return t
-	}
-	needsThem := u.pass == nil && u.passedAlone || u.pass != nil && !u.passedAlone && len(u.strange) > 0 || u.refs[0].late() || u.gated
-	if needsThem {
-		t.Only = nil
-		t.Omit = slices.DeleteFunc(j.omissions((*unit).leftOut), func(name string) bool { return testname.Within(name, u.name) })
-	}
-	return t
+	return reported
 }

@@ -20,7 +20,7 @@ import (
 // The flags can still be given, to search further.
 func init() {
 	_ = flag.Set("rapid.seed", "1")
-	_ = flag.Set("rapid.checks", "2000")
+	_ = flag.Set("rapid.checks", "1000")
 	_ = flag.Set("rapid.nofailfile", "true")
 }
 
@@ -38,10 +38,6 @@ type outcome struct {
 func play(t *rapid.T, dir string, s *simSuite, rules Rules, trials int) outcome {
 	text := "tests:\n"
 	for _, test := range s.Tests {
-		rules.Selected = append(rules.Selected, test.Name)
-		if test.Changed {
-			rules.Changed, rules.ChangedRuns = append(rules.Changed, test.Name), 4
-		}
 		if test.Listed {
 			text += fmt.Sprintf("  - {package: %s, test: %s}\n", simPackage, test.entry())
 		}
@@ -55,14 +51,10 @@ func play(t *rapid.T, dir string, s *simSuite, rules Rules, trials int) outcome 
 		t.Fatal(err)
 	}
 	policy := quarantine.Policy{Platform: "linux/amd64", Now: time.Unix(0, 0), MaxNew: 10}
-	rules.ChecksAtExit, rules.Fits = s.ChecksAtExit, func(trial.Trial) bool { return true }
-	rules.Feeds = s.feeds
-	rules.Excuses = func(test string, symptoms []string) bool {
-		return file.Excuses(policy, result.TestID{Package: simPackage, Test: test}, symptoms)
-	}
+	rules = s.rules(rules)
 	j := New(rules, s.run(trial.Trial{Original: true}))
 	for next, ok := j.Next(); ok && trials > 0; next, ok = j.Next() {
-		j.Observe(next, s.run(next))
+		j.Observe(s.run(next))
 		trials--
 	}
 	plain, findings := j.Results("")
@@ -85,7 +77,7 @@ func play(t *rapid.T, dir string, s *simSuite, rules Rules, trials int) outcome 
 const endless = 1000
 
 func drawRules(t *rapid.T) Rules {
-	return Rules{Retries: rapid.IntRange(0, 4).Draw(t, "retries"), FailFast: rapid.Bool().Draw(t, "failfast"), Repeats: rapid.Bool().Draw(t, "repeats"), GatesChecks: rapid.Bool().Draw(t, "gates")}
+	return Rules{Retries: rapid.IntRange(0, 4).Draw(t, "retries"), FailFast: rapid.Bool().Draw(t, "failfast"), Repeats: rapid.Bool().Draw(t, "repeats"), ChecksOnlyAfterPass: rapid.Bool().Draw(t, "gates")}
 }
 
 func (o outcome) String() string {

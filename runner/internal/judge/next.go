@@ -1,178 +1,244 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 
-	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-var isBenchmark = goargs.IsBenchmark
+// purpose is what a trial is to find out. The cheapest come first.
+type purpose int
 
-// Next returns the trial to run, cheap ones first, or false if none is needed.
-func (j *Judge) Next() (trial.Trial, bool) {
-	if j.probe.held != nil {
-		return j.probeTrial(), true
+const (
+	forOthers   purpose = iota // nothing about this test, which is only a neighbour
+	forAlone                   // whether a failure repeats
+	forCheck                   // whether the rerun itself was why a neighbour failed
+	forReplay                  // whether it passes among its neighbours
+	forResult                  // a first result, or one without excused subtests
+	forCleanEnd                // whether the package ends well without the tests that fail
+	forSkipped                 // what tests do that skipped behind a flake
+	forExtraRun                // whether a changed test passes many times
+)
+
+// need is a trial that a verdict waits for.
+type need struct {
+	// test is empty for a need of the whole package.
+	test    string
+	purpose purpose
+	conditions
+	// omit are the test's subtests to leave out, and seeds those to give back.
+	omit, seeds []string
+	// reach, for forSkipped, is the last test to run.
+	reach string
+}
+
+// conditions are what all the needs that share a process have in common.
+type conditions struct {
+	kind                       result.Kind
+	benchmark, original, brief bool
+	company                    company
+}
+
+// plan is a trial with the needs that it serves.
+type plan struct {
+	trial trial.Trial
+	needs []need
+}
+
+func (p plan) purpose() purpose {
+	if len(p.needs) == 0 {
+		return forResult // the first pass
 	}
-	j.targets = nil
-	if j.main.refused() || j.Blocked() && (j.rules.Retries == 0 || j.rules.FailFast && !j.judging()) {
-		return trial.Trial{}, false
+	return p.needs[0].purpose
+}
+
+// need spells out what the test's rule asks for.
+func (a *assessment) need() need {
+	n := need{test: a.name, purpose: a.rule.need, omit: a.omit, seeds: a.seeds()}
+	n.benchmark = goargs.IsBenchmark(a.name) // they run only if no test fails
+	switch n.purpose {
+	case forAlone:
+		n.kind, n.brief = result.KindAlone, a.failure.hung() && len(a.alone) > 0
+	case forCheck:
+		n.kind, n.brief, n.original = result.KindAlone, a.suspect.hung(), a.suspect.original()
+	case forExtraRun:
+		n.kind, n.company = result.KindRepeat, a.nextCompany()
+		n.original = n.company == inOriginal
+	case forResult, forReplay:
+		if n.kind = result.KindReplay; a.stoppedBySubtests() {
+			n.omit = slices.Concat(a.omit, a.newlyExcused())
+		} else if n.original = a.replayPlan().original; a.failure == nil {
+			n.purpose = forResult
+		}
+	}
+	return n
+}
+
+// needs returns all that is still to be found out.
+func (l *log) needs() (needs []need) {
+	root, rule := l.assessRoot()
+	blocked := l.blocked()
+	if root.refused() || blocked && (l.rules.Retries == 0 || l.rules.FailFast && !root.testUnjudged) {
+		return nil
+	}
+	for _, n := range l.tests {
+		if a := n.assess(); a.rule.need != 0 {
+			needs = append(needs, a.need())
+		}
+	}
+	if rule.need != 0 {
+		needs = append(needs, need{purpose: forCleanEnd, conditions: conditions{kind: result.KindReplay, original: root.replayPlan().original}})
+	}
+	if !blocked && !slices.ContainsFunc(needs, func(n need) bool { return n.purpose < forSkipped }) {
+		needs = append(needs, l.skippedBehindFlakes()...)
+	}
+	return needs
+}
+
+// cost ranks needs, and is the same for those that one trial can serve.
+func (n need) cost() int {
+	switch {
+	case n.kind == result.KindAlone:
+		return 0
+	case n.purpose <= forResult && !n.benchmark:
+		return 1
+	}
+	return int(max(n.purpose, forResult))
+}
+
+// next plans one trial for the cheapest need, and for all others that agree with it.
+func (l *log) next(needs []need) (plan, bool) {
+	if len(needs) == 0 {
+		return plan{}, false
+	}
+	cheapest := slices.MinFunc(needs, func(a, b need) int { return a.cost() - b.cost() })
+	var served []need
+	var seeds []string
+	for _, n := range needs {
+		if n.cost() == cheapest.cost() && n.conditions == cheapest.conditions && seedsAgree(seeds, n.seeds) {
+			served, seeds = append(served, n), mergeSeeds(seeds, n.seeds)
+		}
+	}
+	for {
+		t := l.trialFor(served, slices.ContainsFunc(needs, func(n need) bool { return n.purpose == forCleanEnd }))
+		switch {
+		case l.rules.Fits(t):
+		case t.Kind == result.KindReplay || cheapest.company != byItself:
+			t.Only = l.everyone(t.Kind)
+		case len(served) > 1:
+			served = served[:len(served)/2]
+			continue
+		}
+		return plan{t, served}, true
+	}
+}
+
+// everyone selects all tests. An extra run names them, since TestMain's verdict
+// must not rest on it.
+func (l *log) everyone(kind result.Kind) []string {
+	if kind == result.KindRepeat {
+		return l.rules.Selected
+	}
+	return nil
+}
+
+// trialFor builds the trial for needs that agree. whole is true if TestMain has a
+// use for a replay of all tests.
+func (l *log) trialFor(needs []need, whole bool) trial.Trial {
+	like := needs[0]
+	t := trial.Trial{Kind: cmp.Or(like.kind, result.KindReplay), Original: like.original, Brief: like.brief, Seeds: l.first.Seeds}
+	for _, n := range needs {
+		t.Seeds = mergeSeeds(t.Seeds, n.seeds)
+	}
+	if t.Kind == result.KindReplay {
+		// Without retries a replay only finishes the first pass, and gets no second chance.
+		t.Original = t.Original || l.replaysNeedOriginal() || l.rules.Retries == 0 && like.test != ""
 	}
 	switch {
-	case j.pick(func(u *unit) bool { return u.phase == wantsAlone || u.phase == wantsCheck }):
-		return j.alone(result.KindAlone), true
-	case j.pick(func(u *unit) bool { return u.wantsNeighbours() && !isBenchmark(u.name) }),
-		j.pick((*unit).wantsNeighbours):
-		return j.replay(), true
-	case j.mainPending():
-		return j.cleanReplay(), true
-	}
-	if t, wanted := j.gatedReplay(); wanted {
-		return t, true
-	}
-	return j.nextRepeat()
-}
-
-// judging reports whether a failure still waits for its verdict.
-func (j *Judge) judging() bool {
-	return slices.ContainsFunc(j.units, (*unit).unjudged)
-}
-
-// unjudged reports whether it has a failure that would block if left as it is.
-func (u *unit) unjudged() bool {
-	return (u.phase == wantsAlone || u.phase == wantsReplay) && !u.excused
-}
-
-func (u *unit) wantsNeighbours() bool { return u.phase == wantsResult || u.phase == wantsReplay }
-
-// pick sets the targets: those wanted units that can share a process with the first.
-func (j *Judge) pick(wanted func(*unit) bool) bool {
-	var seeds []string
-	for _, u := range j.units {
-		if !wanted(u) || !seedsAgree(seeds, u.seeds) {
-			continue
+	case like.purpose == forCleanEnd:
+		t.Omit = l.omissions(nil, spoilsCleanEnd)
+	case like.purpose == forSkipped:
+		t.Only, t.Omit = l.upTo(needs), l.omissions(nil, endsProcess)
+	case like.kind == result.KindReplay || like.company != byItself:
+		if t.Only, t.Omit = l.neighbours(needs, whole), l.omissions(needs, endsProcess); t.Only == nil {
+			t.Only = l.everyone(t.Kind)
 		}
-		if len(j.targets) > 0 && u.needs() != j.targets[0].needs() {
-			continue
+	default:
+		for _, n := range needs {
+			t.Only, t.Omit = append(t.Only, n.test), append(t.Omit, n.omit...)
 		}
-		j.targets, seeds = append(j.targets, u), mergeSeeds(seeds, u.seeds)
 	}
-	return len(j.targets) > 0
-}
-
-func (j *Judge) targetNames() map[string]bool {
-	names := map[string]bool{}
-	for _, u := range j.targets {
-		names[u.name] = true
-	}
-	return names
-}
-
-// needs is what all targets of one process must have in common.
-type needs struct {
-	benchmark, original, brief bool
-	stage                      int
-}
-
-func (u *unit) needs() needs {
-	return needs{
-		benchmark: isBenchmark(u.name), // they run only if no test fails
-		original:  u.wantsNeighbours() && u.wantsOriginal() || u.phase == wantsCheck && u.ref.original,
-		brief:     (u.phase == wantsAlone && u.alone > 0 || u.phase == wantsCheck) && u.ref.hung(),
-		stage:     u.repeats.stage,
-	}
-}
-
-// forTargets starts a trial with what the targets need.
-func (j *Judge) forTargets(kind result.Kind) trial.Trial {
-	wanted := j.targets[0].needs()
-	t := trial.Trial{Kind: kind, Original: wanted.original, Brief: wanted.brief, Seeds: j.first.Seeds}
-	for _, u := range j.targets {
-		t.Seeds = mergeSeeds(t.Seeds, u.seeds)
+	if like.purpose == forExtraRun { // each has another seed, as the pull requests to come will
+		if t.RunSeed = l.rules.Seed + int64(l.count(forExtraRun)) + 1; l.rules.ExtraTimeout > 0 {
+			t.Flags = map[string]string{"timeout": l.rules.ExtraTimeout.String()}
+		}
 	}
 	return t
 }
 
-func (j *Judge) alone(kind result.Kind) trial.Trial {
-	for {
-		t := j.forTargets(kind)
-		for _, u := range j.targets {
-			t.Only, t.Omit = append(t.Only, u.name), append(t.Omit, u.omit...)
+func (l *log) count(wanted purpose) (n int) {
+	for _, p := range l.processes {
+		if p.purpose == wanted {
+			n++
 		}
-		if len(j.targets) == 1 || j.rules.Fits(t) {
-			return t
-		}
-		j.targets = j.targets[:len(j.targets)/2]
 	}
+	return n
 }
 
-func (j *Judge) replay() trial.Trial {
-	t := j.forTargets(result.KindReplay)
-	// Without retries it only finishes the first pass, and gets no second chance.
-	t.Original = t.Original || j.needsOriginal || j.rules.Retries == 0
-	t.Omit = j.omissions((*unit).leftOut)
-	if t.Only = j.neighbours(); !j.rules.Fits(t) {
-		t.Only = nil
-	}
-	return t
-}
+func endsProcess(a *assessment) bool    { return a.endsProcess }
+func spoilsCleanEnd(a *assessment) bool { return a.spoilsCleanEnd }
 
-// omissions lists the units to leave out, but no target, and all omitted subtests.
-func (j *Judge) omissions(leftOut func(*unit) bool) []string {
-	isTarget := j.targetNames()
-	var omit []string
-	for _, u := range j.units {
-		if leftOut(u) && !isTarget[u.name] {
-			omit = append(omit, u.name)
-		} else {
-			omit = append(omit, u.omit...)
+// omissions lists the tests to leave out, but none that the trial is for, and the
+// subtests that the others go without.
+func (l *log) omissions(needs []need, leftOut func(*assessment) bool) (omit []string) {
+	served := map[string]bool{}
+	for _, n := range needs {
+		served[n.test] = true
+	}
+	for _, n := range l.tests {
+		switch a := n.assess(); {
+		case leftOut(a) && !served[n.name]:
+			omit = append(omit, n.name)
+		case a.rule.need == forResult:
+			omit = append(omit, a.need().omit...)
+		default:
+			omit = append(omit, a.omit...)
 		}
 	}
 	return omit
 }
 
-// neighbours returns the tests that make the targets' conditions, or nil for all.
-func (j *Judge) neighbours() []string {
-	if slices.ContainsFunc(j.rules.Selected, isBenchmark) {
-		wanted := isBenchmark(j.targets[0].name)
-		return slices.DeleteFunc(slices.Clone(j.rules.Selected), func(name string) bool { return isBenchmark(name) != wanted })
+// neighbours returns the tests that make the conditions of those in need, or nil for all.
+func (l *log) neighbours(needs []need, whole bool) []string {
+	if slices.ContainsFunc(l.rules.Selected, goargs.IsBenchmark) {
+		return slices.DeleteFunc(slices.Clone(l.rules.Selected), func(name string) bool { return goargs.IsBenchmark(name) != needs[0].benchmark })
 	}
-	if j.rules.Repeats || j.mainPending() || len(j.first.Wrote) > 0 {
+	laterOnesMatter := func(n need) bool {
+		cases, failures := l.first.cases[n.test], l.byName[n.test].assess().failures
+		return cases == nil || cases[0].Outcome == result.OutcomeNone || cases[0].Parallel || len(failures) > 0 && failures[0].late()
+	}
+	if whole || l.rules.Repeats || len(l.first.Wrote) > 0 || slices.ContainsFunc(needs, laterOnesMatter) {
 		return nil
 	}
-	waiting := map[string]bool{}
-	for _, u := range j.targets {
-		cases := j.firstCases[u.name]
-		if cases == nil || cases[0].Outcome == result.OutcomeNone || cases[0].Parallel || len(u.refs) > 0 && u.refs[0].late() {
-			return nil
-		}
-		waiting[u.name] = true
-	}
 	// What ran after the last of them cannot have been why it failed.
-	var earlier []string
-	for _, c := range j.first.Cases {
-		if !testname.IsTop(c.Name) {
-			continue
-		}
-		if len(waiting) == 0 {
-			return earlier
-		}
-		earlier = append(earlier, c.Name)
-		delete(waiting, c.Name)
+	if earlier := l.upTo(needs); len(earlier) < len(l.first.order) {
+		return earlier
 	}
 	return nil
 }
 
-// mainPending reports whether the package still has to end cleanly. A check
-// that has not failed is not worth a replay once the package is red anyway.
-func (j *Judge) mainPending() bool {
-	return j.main.pending(&j.rules) && (j.main.failing() || !j.Blocked())
-}
-
-func (j *Judge) cleanReplay() trial.Trial {
-	t := trial.Trial{Kind: result.KindReplay, Seeds: j.first.Seeds, Omit: j.omissions((*unit).spoilsCleanExit)}
-	t.Original = j.needsOriginal || j.main.wantsOriginal(&j.rules)
-	return t
+// upTo returns the first pass's tests, up to the last that a need has to reach.
+func (l *log) upTo(needs []need) []string {
+	wanted := map[string]bool{}
+	for _, n := range needs {
+		wanted[cmp.Or(n.reach, n.test)] = true
+	}
+	order := l.first.order
+	for len(order) > 0 && !wanted[order[len(order)-1]] {
+		order = order[:len(order)-1]
+	}
+	return slices.Clip(order)
 }

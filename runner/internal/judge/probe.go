@@ -8,52 +8,49 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-// probe is the experiment for a process that died with no word of whose fault
-// it was: the suspects run one at a time. If none dies again, the failure stays
+// death is a process that died with no word of whose fault it was. Its suspects
+// run one at a time, each such run a probe. If none dies again, the failure stays
 // TestMain's, and no bystander is blamed.
-type probe struct {
-	held      *trial.Process
-	trial     trial.Trial
-	suspects  []string // those not yet tried
-	fruitless bool
+type death struct {
+	process *trial.Process
+	// probed is how many suspects have had their turn.
+	probed int
 }
 
-func (j *Judge) beginProbe(t trial.Trial, p *trial.Process) bool {
-	listed := func(name string) bool { return j.rules.Excuses(name, nil) }
-	if len(p.Suspects) == 0 || j.probe.fruitless || j.rules.Retries == 0 && !slices.ContainsFunc(p.Suspects, listed) {
-		return false
+// wantsProbes is false once probes have failed to find a culprit.
+func (l *log) wantsProbes(p *trial.Process) bool {
+	listed := func(name string) bool { return l.rules.Excuses(name, nil) }
+	return len(p.Suspects) > 0 && (l.rules.Retries > 0 || slices.ContainsFunc(p.Suspects, listed)) &&
+		!slices.ContainsFunc(l.processes, func(earlier *process) bool { return earlier.probed && earlier.Outside != nil })
+}
+
+// suspects returns those of the next probe. A timeout names its own, so one probe
+// is enough for all.
+func (d *death) suspects() []string {
+	if d.process.Outside.Hung {
+		return d.process.Suspects
 	}
-	j.probe.held, j.probe.trial, j.probe.suspects = p, t, p.Suspects
-	return true
+	return d.process.Suspects[d.probed:][:1]
 }
 
-func (j *Judge) probeTrial() trial.Trial {
-	held := j.probe.trial
-	t := trial.Trial{Kind: result.KindAlone, Only: j.probe.suspects[:1], Omit: held.Omit, Seeds: held.Seeds}
-	if j.probe.held.Outside.Hung { // a timeout names its own, so one is enough
-		t.Only, t.Brief = j.probe.suspects, true
-	}
-	return t
+func (d *death) nextProbe(died trial.Trial) trial.Trial {
+	seeds := mergeSeeds(died.Seeds, d.process.Outside.Seeds)
+	return trial.Trial{Kind: result.KindAlone, Only: d.suspects(), Omit: died.Omit, Seeds: seeds, Brief: d.process.Outside.Hung}
 }
 
-// observeProbe reports whether the probing is over. If the probe found the
-// culprit, the process that was held now names it.
-func (j *Judge) observeProbe(t trial.Trial, probed *trial.Process) bool {
-	p := j.probe.held
-	for _, leaf := range trial.Leaves(probed.Cases) {
-		if top := testname.Top(leaf.Name); leaf.Detail.Fatal && slices.Contains(t.Only, top) {
-			others := slices.DeleteFunc(p.Cases, func(c trial.Case) bool { return testname.Within(c.Name, top) })
-			p.Cases, p.Outside, p.Suspects = append(others, byTop(probed.Cases)[top]...), nil, nil
+// observeProbe reports whether the probes are over. If this one found the culprit,
+// a copy of the process that names it takes the original's place.
+func (d *death) observeProbe(probe *trial.Process) bool {
+	suspects := d.suspects()
+	for _, leaf := range trial.Leaves(probe.Cases) {
+		if top := testname.Top(leaf.Name); leaf.Detail.Fatal && slices.Contains(suspects, top) {
+			blamed := *d.process
+			others := slices.DeleteFunc(slices.Clone(blamed.Cases), func(c trial.Case) bool { return testname.Within(c.Name, top) })
+			blamed.Cases, blamed.Outside, blamed.Suspects = append(others, byTop(probe.Cases)[top]...), nil, nil
+			d.process = &blamed
 			return true
 		}
 	}
-	j.probe.suspects = j.probe.suspects[len(t.Only):]
-	return len(j.probe.suspects) == 0
-}
-
-// endProbe takes in the process that was held.
-func (j *Judge) endProbe() {
-	p := j.probe.held
-	j.probe.held, j.probe.fruitless = nil, p.Outside != nil
-	j.take(j.probe.trial, p)
+	d.probed += len(suspects)
+	return d.probed == len(d.process.Suspects)
 }

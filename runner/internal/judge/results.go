@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gotestq/gotestq/internal/testname"
@@ -11,31 +12,34 @@ import (
 // Finding is a notable result, without its package and its place.
 type Finding struct {
 	result.Test
-	// Repeat is the trial most likely to show the failure again.
-	Repeat trial.Trial
+	// Failing is the trial most likely to show the failure again.
+	Failing trial.Trial
 }
 
 // Results gives the verdicts. stopped says why trials that Next asked for were
 // not run, if any were not.
 func (j *Judge) Results(stopped string) (plain []result.Plain, notable []Finding) {
-	if j.probe.held != nil {
-		j.endProbe()
+	if j.death != nil {
+		j.logDeath()
 	}
-	j.targets, plain = nil, make([]result.Plain, 0, len(j.first.Cases))
-	for _, u := range j.units {
-		if u.deselected && !slices.ContainsFunc(u.tries, (*try).started) {
-			continue
+	l := &j.log
+	root, _ := l.assessRoot()
+	root.testBlocks = root.testBlocks || root.testUnjudged // since it now stays so
+	rootRule := firstRule(rootRules, root)
+	w := writer{l, l.whyNoMore(stopped, root)}
+	plain = make([]result.Plain, 0, len(l.first.Cases))
+	for _, n := range l.tests {
+		if a := n.assess(); a.rule.verdict != "" {
+			findings := w.findings(n)
+			notable, plain = append(notable, findings...), appendOthers(plain, a, findings)
 		}
-		findings := j.findings(u, stopped)
-		notable = append(notable, findings...)
-		plain = j.appendOthers(plain, u, findings)
 	}
-	plain = AppendPlain(plain, j.first.Cases, func(name string) bool { return j.byName[testname.Top(name)] == nil })
-	if f, ok := j.mainFinding(stopped); ok {
-		notable = append(notable, f)
+	plain = AppendPlain(plain, l.first.Cases, func(name string) bool { return l.byName[testname.Top(name)] == nil })
+	if rootRule.verdict != "" {
+		notable = append(notable, w.rootFinding(root, rootRule))
 	}
 	for i := range notable {
-		notable[i].Changed = notable[i].Changed || slices.Contains(j.rules.Changed, testname.Top(notable[i].Test.Test))
+		notable[i].Changed = notable[i].Changed || slices.Contains(l.rules.Changed, testname.Top(notable[i].Test.Test))
 	}
 	return plain, notable
 }
@@ -46,7 +50,7 @@ func AppendPlain(plain []result.Plain, cases []trial.Case, wanted func(name stri
 		plain = slices.Grow(plain, len(cases))
 	}
 	for _, c := range cases {
-		if c.Outcome != result.OutcomePass && c.Outcome != result.OutcomeSkip || wanted != nil && !wanted(c.Name) {
+		if unsettled(c) || wanted != nil && !wanted(c.Name) {
 			continue
 		}
 		p := result.Plain{Name: c.Name, Elapsed: c.Elapsed, Skipped: c.Outcome == result.OutcomeSkip}
@@ -58,28 +62,28 @@ func AppendPlain(plain []result.Plain, cases []trial.Case, wanted func(name stri
 	return plain
 }
 
-// appendOthers adds the unit's subtests that are no finding: as the first pass
-// had them if it saw the test through, and else from the best later try too.
-func (j *Judge) appendOthers(plain []result.Plain, u *unit, findings []Finding) []result.Plain {
+// appendOthers adds the test's subtests that are no finding: as the first pass had
+// them, and those that it lacks from the attempt that the verdict rests on.
+func appendOthers(plain []result.Plain, a *assessment, findings []Finding) []result.Plain {
 	taken := map[string]bool{}
 	for _, f := range findings {
 		taken[f.Test.Test] = true
 	}
-	var later []trial.Case
-	if first := j.firstCases[u.name]; u.best != nil && !slices.EqualFunc(first, u.best.all, sameRun) {
-		later = u.best.all
+	untaken := func(name string) bool { return !taken[name] }
+	plain = AppendPlain(plain, a.first.cases[a.name], untaken)
+	if decisive := a.decisive(); decisive != nil {
+		plain = AppendPlain(plain, decisive.added, untaken)
 	}
-	from := len(plain)
-	plain = AppendPlain(plain, j.firstCases[u.name], func(name string) bool { return !taken[name] })
-	if len(later) > 0 {
-		for _, p := range plain[from:] {
-			taken[p.Name] = true
-		}
-	}
-	return AppendPlain(plain, later, func(name string) bool { return !taken[name] })
+	return plain
 }
 
-// sameRun reports whether a later case has nothing to add to the first pass's.
-func sameRun(first, later trial.Case) bool {
-	return first.Name == later.Name && (first.Outcome != result.OutcomeNone || later.Outcome == result.OutcomeNone)
+// decisive returns the attempt that the verdict rests on, or nil if there is none.
+func (e *evidence) decisive() *attempt {
+	switch {
+	case e.cleared():
+		return e.pass().attempt
+	case e.skipsAnyway():
+		return e.latest()
+	}
+	return cmp.Or(e.latestFailure(), e.result)
 }

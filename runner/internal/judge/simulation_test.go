@@ -26,8 +26,10 @@ const (
 	needsHome     nature = "needsHome"
 	failsAtHome   nature = "failsAtHome" // and skips in a fresh environment
 	failsAndSkips nature = "failsAndSkips"
-	runsOnce      nature = "runsOnce" // fails from its second run on
-	leaks         nature = "leaks"    // passes, and fails TestMain's check
+	runsOnce      nature = "runsOnce"   // fails from its second run on
+	leaks         nature = "leaks"      // passes, and fails TestMain's check
+	leaksLater    nature = "leaksLater" // in its third run
+	spoilsEnd     nature = "spoilsEnd"  // from its second run on the process ends badly, without a word
 	racesOnce     nature = "racesOnce"
 	racesLater    nature = "racesLater" // in its second run
 	failsLate     nature = "failsLate"  // its goroutine panics while the next test runs
@@ -168,7 +170,8 @@ func (t *simTest) run(p *simProcess) []trial.Case {
 	if t.is(alwaysWrites) || t.is(writesGolden) && fails {
 		p.files[t.Name], p.out.Wrote = true, append(p.out.Wrote, trial.File{Path: t.Name})
 	}
-	p.polluted, p.leaked, p.ready = p.polluted || t.is(polluter), p.leaked || t.is(leaks), p.ready || t.is(setsUp) && !fails
+	p.polluted, p.leaked, p.ready = p.polluted || t.is(polluter), p.leaked || t.is(leaks) || t.is(leaksLater) && t.runs == 3, p.ready || t.is(setsUp) && !fails
+	p.failed = p.failed || t.is(spoilsEnd) && t.runs > 1
 	switch {
 	case fails && t.is(racesOnce, racesLater):
 		top = t.failure(t.Name, "race", false)
@@ -256,6 +259,21 @@ func (s *simSuite) note(p *trial.Process) {
 
 func (s *simSuite) find(name string) *simTest {
 	return s.Tests[slices.IndexFunc(s.Tests, func(t *simTest) bool { return t.Name == testname.Top(name) })]
+}
+
+// rules adds what the runner would know of the suite. Its entries excuse any failure.
+func (s *simSuite) rules(r Rules) Rules {
+	listed := map[string]bool{}
+	for _, test := range s.Tests {
+		r.Selected, listed[test.entry()] = append(r.Selected, test.Name), test.Listed
+		if test.Changed {
+			r.Changed, r.ExtraRuns = append(r.Changed, test.Name), 4
+		}
+	}
+	r.ChecksAtExit, r.Feeds, r.Fits = s.ChecksAtExit, s.feeds, func(trial.Trial) bool { return true }
+	r.ExcusesAll = func(test string) bool { return listed[test] || listed[testname.Top(test)] }
+	r.Excuses = func(test string, _ []string) bool { return r.ExcusesAll(test) }
+	return r
 }
 
 func (s *simSuite) feeds(setter, reader string) bool {

@@ -28,7 +28,7 @@ var marks = map[string]string{
 // of what a rerun through go test would cost. If the package does not build,
 // the error is a *gotool.Refusal with the compiler's words.
 func (w *Workspace) Link(ctx context.Context, importPath string) (*Binary, error) {
-	folder, err := w.Scratch.Folder()
+	dir, err := w.Scratch.Dir()
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func (w *Workspace) Link(ctx context.Context, importPath string) (*Binary, error
 	if w.Go.Env.GOOS == "windows" {
 		name += ".exe"
 	}
-	b := &Binary{Path: filepath.Join(folder, name)}
+	b := &Binary{Path: filepath.Join(dir, name)}
 	args := append([]string{"test", "-c", "-vet=off", "-json=false", "-o", b.Path}, w.Line.Without("a").Pick(goargs.Build)...)
 	if w.Line.Covers() {
 		args = append(args, "-cover")

@@ -90,7 +90,7 @@ func (s *Suite) reproLine(r Repro) goargs.Line {
 // TakesSeed reports whether the tests may read GOTESTQ_SEED.
 func (s *Suite) TakesSeed() bool { return s.Binary == nil || s.Binary.mentions["GOTESTQ_SEED"] }
 
-// Target names the package as a user in go's working folder would.
+// Target names the package as a user in go's working directory would.
 func (s *Suite) Target() []string {
 	if s.Line.NamesFiles() {
 		return s.Line.Packages

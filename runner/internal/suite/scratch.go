@@ -9,22 +9,22 @@ import (
 	"github.com/gotestq/gotestq/runner/internal/machine/fresh"
 )
 
-// Scratch is a temp folder for binaries and profiles. It is made when first
+// Scratch is a temp directory for binaries and profiles. It is made when first
 // needed, which in a run that passes is never.
 type Scratch struct {
 	mu   sync.Mutex
 	root string
 }
 
-// Folder makes a new, empty folder in it.
-func (s *Scratch) Folder() (string, error) {
+// Dir makes a new, empty directory in it.
+func (s *Scratch) Dir() (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.root == "" {
 		// GOTMPDIR is how users move test binaries off a noexec /tmp.
 		root, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "gotestq")
 		if err != nil {
-			return "", fmt.Errorf("cannot make a temp folder: %w", err)
+			return "", fmt.Errorf("cannot make a temp directory: %w", err)
 		}
 		if s.root, err = filepath.Abs(root); err != nil {
 			return "", err

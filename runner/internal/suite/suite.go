@@ -39,11 +39,11 @@ type Suite struct {
 type Setup struct {
 	// Attempt is the process's number, from 1.
 	Attempt int
-	// Folders, if set, are used in place of new ones, and are not removed.
-	Folders *fresh.Folders
+	// Dirs, if set, are used in place of new ones, and are not removed.
+	Dirs *fresh.Dirs
 	// CoverProfile, if set, is where the process writes its coverage.
 	CoverProfile string
-	// CoverDir, if set, is where it leaves its counters, in place of a scratch folder.
+	// CoverDir, if set, is where it leaves its counters, in place of a scratch directory.
 	CoverDir string
 	// Emit, if set, gets the process's events.
 	Emit func(*result.Event)
@@ -96,15 +96,15 @@ func (s *Suite) Run(ctx context.Context, t trial.Trial, setup Setup) (*trial.Pro
 	if err != nil {
 		return nil, err
 	}
-	if setup.Folders == nil && !t.Original {
-		if setup.Folders, err = fresh.New(); err != nil {
+	if setup.Dirs == nil && !t.Original {
+		if setup.Dirs, err = fresh.New(); err != nil {
 			return nil, fmt.Errorf("cannot make a fresh environment: %w", err)
 		}
-		defer setup.Folders.Remove()
+		defer setup.Dirs.Remove()
 	}
 	var outputs string
 	if line.Covers() || line.On("artifacts") || t.Watch {
-		if outputs, err = s.Scratch.Folder(); err != nil {
+		if outputs, err = s.Scratch.Dir(); err != nil {
 			return nil, err
 		}
 		defer fresh.RemoveAll(outputs)
@@ -113,7 +113,7 @@ func (s *Suite) Run(ctx context.Context, t trial.Trial, setup Setup) (*trial.Pro
 	if err != nil {
 		return nil, err
 	}
-	p := s.Read(record, line, setup.Folders)
+	p := s.Read(record, line, setup.Dirs)
 	if t.Watch {
 		p.Opened = readTestLog(filepath.Join(outputs, testLogName), s.Package.Dir)
 	}
@@ -121,8 +121,8 @@ func (s *Suite) Run(ctx context.Context, t trial.Trial, setup Setup) (*trial.Pro
 }
 
 // Read interprets a record of the package's tests, run with that line.
-func (s *Suite) Read(record *stream.Record, line goargs.Line, folders *fresh.Folders) *trial.Process {
-	return blame.Read(record, blame.Setting{Source: s.Source, Line: line, Paths: s.paths(folders)})
+func (s *Suite) Read(record *stream.Record, line goargs.Line, dirs *fresh.Dirs) *trial.Process {
+	return blame.Read(record, blame.Setting{Source: s.Source, Line: line, Paths: s.paths(dirs)})
 }
 
 // command prepares the process as go test would.
@@ -147,8 +147,8 @@ func (s *Suite) command(line goargs.Line, t trial.Trial, setup Setup, outputs st
 	cmd := exec.Command(args[0], append(args[1:], line.OwnArgs()...)...)
 	cmd.Dir = s.Package.Dir
 	cmd.Env = append(cmd.Environ(), "PATH="+filepath.Join(s.Go.Env.GOROOT, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
-	if setup.Folders != nil {
-		cmd.Env = slices.Concat(cmd.Env, s.ToolEnv(), setup.Folders.Env)
+	if setup.Dirs != nil {
+		cmd.Env = slices.Concat(cmd.Env, s.ToolEnv(), setup.Dirs.Env)
 	}
 	cmd.Env = slices.Concat(cmd.Env, s.TestEnv(max(1, setup.Attempt)), variables, t.Env)
 	return cmd

@@ -22,7 +22,7 @@ type Workspace struct {
 	Go *gotool.Tool
 	// Line is what tests are built and run with.
 	Line goargs.Line
-	// Root is the folder that positions are relative to.
+	// Root is the directory that positions are relative to.
 	Root    string
 	Seed    int64
 	Retries int

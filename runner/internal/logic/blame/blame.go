@@ -24,7 +24,7 @@ type Setting struct {
 	Source *source.Package
 	// Line has the flags of this process, its own -run and -skip included.
 	Line goargs.Line
-	// Paths replaces the folders that differ between attempts in a message.
+	// Paths replaces the directories that differ between attempts in a message.
 	Paths *strings.Replacer
 }
 

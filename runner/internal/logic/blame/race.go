@@ -49,7 +49,7 @@ func (r *reading) readRaces() {
 		}
 	}
 	for _, c := range bystanders {
-		r.acquit(c)
+		r.voidBystander(c)
 	}
 }
 
@@ -86,8 +86,8 @@ func (r *reading) placeRace(report race, someNoticed bool) {
 	}
 }
 
-// acquit leaves a bystander without a result, unless it also failed by itself.
-func (r *reading) acquit(bystander *trial.Case) {
+// voidBystander leaves a bystander without a result, unless it also failed by itself.
+func (r *reading) voidBystander(bystander *trial.Case) {
 	if bystander.Detail.Race || len(r.failures(bystander.Detail)) > 0 {
 		return
 	}

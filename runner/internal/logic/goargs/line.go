@@ -139,7 +139,7 @@ func (l Line) OwnArgs() []string {
 	return kept
 }
 
-// CoverDir returns the folder that the user gave to -test.gocoverdir, if any.
+// CoverDir returns the directory that the user gave to -test.gocoverdir, if any.
 func (l Line) CoverDir() (dir string) {
 	for i, arg := range l.Binary {
 		switch t, _ := readToken(arg); {

@@ -46,9 +46,9 @@ func checksAtExit(fn *ast.FuncDecl) bool {
 	return true
 }
 
-// gatesChecks reports whether TestMain, or a helper that takes its m, plainly
+// checksOnlyAfterPass reports whether TestMain, or a helper that takes its m, plainly
 // does something only when every test passed.
-func gatesChecks(fn *ast.FuncDecl) bool {
+func checksOnlyAfterPass(fn *ast.FuncDecl) bool {
 	isM := func(param *ast.Field) bool { return types.ExprString(param.Type) == "*testing.M" }
 	if fn.Body == nil || !slices.ContainsFunc(fn.Type.Params.List, isM) {
 		return false

@@ -20,7 +20,7 @@ import (
 
 // Files says where a package's source is.
 type Files struct {
-	// Root is the folder that positions are relative to.
+	// Root is the directory that positions are relative to.
 	Root, Dir string
 	// Tests are the test files, in the order go test takes them, and Others the
 	// rest, by their names in Dir.
@@ -37,8 +37,8 @@ type Package struct {
 	Tests []string
 	// ChecksAtExit is true if TestMain does anything after m.Run.
 	ChecksAtExit bool
-	// GatesChecks is true if it does some of that only when every test passed.
-	GatesChecks bool
+	// ChecksOnlyAfterPass is true if it does some of that only when every test passed.
+	ChecksOnlyAfterPass bool
 
 	files        Files
 	positions    map[string]result.Position
@@ -85,7 +85,7 @@ func (p *Package) declare(fset *token.FileSet, file *ast.File, name string) {
 	}
 	for _, decl := range file.Decls {
 		fn, ok := decl.(*ast.FuncDecl)
-		p.GatesChecks = p.GatesChecks || ok && gatesChecks(fn)
+		p.ChecksOnlyAfterPass = p.ChecksOnlyAfterPass || ok && checksOnlyAfterPass(fn)
 		if !ok || fn.Recv != nil || fn.Body == nil || kind(fn.Name.Name) < 0 {
 			continue
 		}
@@ -146,8 +146,8 @@ func (p *Package) At(file string, line int) result.Position {
 	return result.Position{File: filepath.ToSlash(path), Line: line}
 }
 
-// Holds reports whether a path from a stack trace is in the package's folder.
-// Under -trimpath only the last folder's name is left to go by.
+// Holds reports whether a path from a stack trace is in the package's directory.
+// Under -trimpath only the last directory's name is left to go by.
 func (p *Package) Holds(path string) bool {
 	dir := filepath.Dir(filepath.FromSlash(path))
 	return dir == p.files.Dir || dir == "." || !filepath.IsAbs(dir) && filepath.Base(dir) == filepath.Base(p.files.Dir)

@@ -32,7 +32,7 @@ type Collector struct {
 	// benchmark is the open one that started last. Benchmarks that pass have no
 	// end event.
 	benchmark      *openTest
-	guests         guests
+	childEvents    childEvents
 	reports        reports
 	outside, after capture
 	kept           int

@@ -100,11 +100,11 @@ func dropForgedFailures(cases []trial.Case) []trial.Case {
 			tc.Outcome, tc.Detail = result.OutcomePass, nil
 		}
 	}
-	ghosts := map[string]bool{}
+	gparents := map[string]bool{}
 	return slices.DeleteFunc(cases, func(tc trial.Case) bool {
 		if tc.Outcome == result.OutcomeFail {
-			ghosts[tc.Name] = true
+			gparents[tc.Name] = true
 		}
-		return ghosts[tc.Name] || ghosts[testname.Top(tc.Name)]
+		return gparents[tc.Name] || gparents[testname.Top(tc.Name)]
 	})
 }

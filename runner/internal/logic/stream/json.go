@@ -45,7 +45,7 @@ func (d *Decoder) Flush() {
 }
 
 func (d *Decoder) line(line []byte) {
-	if !readUsual(line, &d.event) {
+	if !readFastPath(line, &d.event) {
 		if d.event = (result.Event{}); json.Unmarshal(line, &d.event) != nil {
 			d.event.Action = ""
 		}

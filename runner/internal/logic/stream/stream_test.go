@@ -39,15 +39,15 @@ func TestSecretsAreMaskedAcrossPieces(t *testing.T) {
 	}
 }
 
-func FuzzUsualAgreesWithEncodingJSON(f *testing.F) {
-	if !readUsual([]byte(usualLine), new(result.Event)) {
+func FuzzFastPathAgreesWithEncodingJSON(f *testing.F) {
+	if !readFastPath([]byte(usualLine), new(result.Event)) {
 		f.Fatal("the usual line does not take the quick way")
 	}
 	f.Add(usualLine)
 	f.Add(strings.Replace(usualLine, `\t`, `\\\"`, 1))
 	f.Fuzz(func(t *testing.T, line string) {
 		var quick, slow result.Event
-		if !readUsual([]byte(line), &quick) {
+		if !readFastPath([]byte(line), &quick) {
 			return
 		}
 		if err := json.Unmarshal([]byte(line), &slow); err != nil || !reflect.DeepEqual(quick, slow) {

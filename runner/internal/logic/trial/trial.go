@@ -23,7 +23,7 @@ type Trial struct {
 	Seeds []string
 	// RunSeed, if not 0, takes the place of the run's own seed.
 	RunSeed int64
-	// Original asks for the user's own home and temp folders.
+	// Original asks for the user's own home and temp directories.
 	Original bool
 	// Flags override the user's flags for the binary: name to value, such as
 	// "shuffle" to "7".

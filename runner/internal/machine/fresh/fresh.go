@@ -1,4 +1,4 @@
-// Package fresh makes and removes the empty folders that a rerun lives in.
+// Package fresh makes and removes the empty directories that a rerun lives in.
 package fresh
 
 import (
@@ -13,8 +13,8 @@ import (
 	"github.com/rogpeppe/go-internal/robustio"
 )
 
-// Folders are one process's temp, home, cache and config folders.
-type Folders struct {
+// Dirs are one process's temp, home, cache and config directories.
+type Dirs struct {
 	Temp, Home, Cache, Config string
 	// Env has the variables that lead to them.
 	Env []string
@@ -22,12 +22,12 @@ type Folders struct {
 	base string
 }
 
-// New makes the folders under the user's temp folder.
-func New() (*Folders, error) {
-	f := &Folders{}
+// New makes the directories under the user's temp directory.
+func New() (*Dirs, error) {
+	f := &Dirs{}
 	var err error
-	if f.Temp, err = shortFolder(); err == nil {
-		f.base, err = shortFolder()
+	if f.Temp, err = shortDir(); err == nil {
+		f.base, err = shortDir()
 	}
 	if err == nil {
 		err = f.furnish()
@@ -39,9 +39,9 @@ func New() (*Folders, error) {
 	return f, nil
 }
 
-// shortFolder adds only four bytes to the path: a Unix socket's may have 107,
+// shortDir adds only four bytes to the path: a Unix socket's may have 107,
 // and t.TempDir takes up to 79 of them.
-func shortFolder() (path string, err error) {
+func shortDir() (path string, err error) {
 	for range 1000 {
 		path = filepath.Join(os.TempDir(), strings.ToLower(rand.Text()[:3]))
 		if err = os.Mkdir(path, 0o700); !errors.Is(err, fs.ErrExist) {
@@ -54,7 +54,7 @@ func shortFolder() (path string, err error) {
 	return filepath.Abs(path)
 }
 
-func (f *Folders) furnish() error {
+func (f *Dirs) furnish() error {
 	f.Home = filepath.Join(f.base, "h")
 	f.Cache, f.Config = filepath.Join(f.base, "cache"), filepath.Join(f.base, "config")
 	f.Env = []string{"HOME=" + f.Home, "TMPDIR=" + f.Temp}
@@ -68,15 +68,15 @@ func (f *Folders) furnish() error {
 	// test that sets HOME itself. Setting it would break such a test.
 	for _, xdg := range []struct {
 		name, underHome string
-		folder          *string
+		dir             *string
 	}{
 		{"XDG_CACHE_HOME", ".cache", &f.Cache}, {"XDG_CONFIG_HOME", ".config", &f.Config},
 		{"XDG_DATA_HOME", "", new(filepath.Join(f.base, "data"))}, {"XDG_STATE_HOME", "", new(filepath.Join(f.base, "state"))},
 	} {
 		if os.Getenv(xdg.name) != "" {
-			f.Env = append(f.Env, xdg.name+"="+*xdg.folder)
+			f.Env = append(f.Env, xdg.name+"="+*xdg.dir)
 		} else if xdg.underHome != "" && runtime.GOOS != "windows" && runtime.GOOS != "darwin" {
-			*xdg.folder = filepath.Join(f.Home, xdg.underHome)
+			*xdg.dir = filepath.Join(f.Home, xdg.underHome)
 		}
 	}
 	if os.Getenv("GOTMPDIR") != "" { // t.TempDir prefers it
@@ -91,7 +91,7 @@ func (f *Folders) furnish() error {
 
 // linkSettings keeps other tools working. Links are better than variables,
 // which would lead a test that sets its own HOME to the user's real files.
-func (f *Folders) linkSettings() {
+func (f *Dirs) linkSettings() {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		return
@@ -121,8 +121,8 @@ func link(target, name string) bool {
 	return os.MkdirAll(filepath.Dir(name), 0o700) == nil && os.Symlink(target, name) == nil
 }
 
-// Remove deletes the folders.
-func (f *Folders) Remove() {
+// Remove deletes the directories.
+func (f *Dirs) Remove() {
 	RemoveAll(f.Temp)
 	RemoveAll(f.base)
 }

@@ -22,7 +22,7 @@ func init() {
 	}
 }
 
-// Launcher returns the words that run a program in fresh folders.
+// Launcher returns the words that run a program in fresh directories.
 func Launcher() ([]string, error) {
 	self, err := os.Executable()
 	return []string{self, launchWord}, err
@@ -31,18 +31,18 @@ func Launcher() ([]string, error) {
 func launch(args []string) int {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT)
-	folders, err := New()
+	dirs, err := New()
 	if err != nil {
 		fmt.Println("gotestq: cannot make a fresh environment:", err)
 		return 1
 	}
-	defer folders.Remove()
+	defer dirs.Remove()
 	cmd := exec.Command(args[0], args[1:]...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), folders.Env...), os.Stdout, os.Stderr
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), dirs.Env...), os.Stdout, os.Stderr
 	if err = cmd.Start(); err == nil {
 		go func() {
 			_ = cmd.Process.Signal(<-signals)
-			time.Sleep(time.Second) // before this process is killed in turn, with the folders left
+			time.Sleep(time.Second) // before this process is killed in turn, with the directories left
 			_ = cmd.Process.Kill()
 		}()
 		err = cmd.Wait()

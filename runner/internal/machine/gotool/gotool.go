@@ -17,7 +17,7 @@ import (
 	"github.com/gotestq/gotestq/runner/internal/machine/proc"
 )
 
-// Tool is the go command, as it acts in one folder.
+// Tool is the go command, as it acts in one directory.
 type Tool struct {
 	Path string
 	Dir  string
@@ -47,14 +47,14 @@ func (r *Refusal) ExitCode() int { return r.Status }
 func Find(ctx context.Context, dir string) (*Tool, error) {
 	path, err := exec.LookPath("go")
 	if err != nil {
-		return nil, errors.New("there is no go command on PATH; install Go from https://go.dev/dl, or add its bin folder to PATH")
+		return nil, errors.New("there is no go command on PATH; install Go from https://go.dev/dl, or add its bin directory to PATH")
 	}
 	t := &Tool{Path: path}
 	if t.Dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
 	if info, err := os.Stat(t.Dir); err != nil || !info.IsDir() {
-		return nil, &Refusal{2, fmt.Sprintf("-C %s: there is no such folder", dir)}
+		return nil, &Refusal{2, fmt.Sprintf("-C %s: there is no such directory", dir)}
 	}
 	// Asking for names spares go the search for a C compiler.
 	out, err := t.Output(ctx, "env", "-json", "GOARCH", "GOCACHE", "GOENV", "GOFLAGS", "GOHOSTARCH", "GOHOSTOS",
@@ -67,6 +67,9 @@ func Find(ctx context.Context, dir string) (*Tool, error) {
 	}
 	return t, nil
 }
+
+// Platform is the GOOS/GOARCH that go builds for.
+func (t *Tool) Platform() string { return t.Env.GOOS + "/" + t.Env.GOARCH }
 
 // Command prepares a go command.
 func (t *Tool) Command(args ...string) *exec.Cmd {

@@ -69,7 +69,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, opts Options) (Exit, error) {
 	return exit, ctx.Err()
 }
 
-// stop kills the root last: go removes its work folder if it gets to end.
+// stop kills the root last: go removes its work directory if it gets to end.
 func stop(t *tree, exited <-chan struct{}) {
 	t.interrupt()
 	await(context.Background(), exited, grace)
@@ -144,4 +144,12 @@ func (p *pipes) close() {
 		_ = r.Close() // ends a read that is waiting
 	}
 	<-p.drained
+}
+
+// Status is the process's exit status, or 1 if a signal ended it.
+func (e Exit) Status() int {
+	if e.State.Exited() {
+		return e.State.ExitCode()
+	}
+	return 1
 }

@@ -12,11 +12,11 @@ import (
 	"github.com/gotestq/gotestq/internal/git"
 )
 
-// Branch has, for each folder in which a branch touched test files, those
+// Branch has, for each directory in which a branch touched test files, those
 // files' text where the branch began. A new file has none.
 type Branch map[string]map[string]string
 
-// In returns the touched files of a folder, by name, or nil.
+// In returns the touched files of a directory, by name, or nil.
 func (b Branch) In(dir string) map[string]string {
 	if resolved, err := filepath.EvalSymlinks(dir); err == nil { // as git gives it
 		dir = resolved

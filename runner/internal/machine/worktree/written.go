@@ -14,11 +14,11 @@ import (
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 )
 
-// dataName matches the folders and files in which tests keep expected output.
+// dataName matches the directories and files in which tests keep expected output.
 var dataName = regexp.MustCompile(`(?i)^[._]*(?:test[-_]?data|(?:test[-_]?)?(?:snap(?:shot)?|golden|fixture|cassette)s?)_*$|\.(?:golden|snap|approved\.\w+)$`)
 
 // Snapshot has the time of change of each of a package's data files, by its
-// path from the package's folder.
+// path from the package's directory.
 type Snapshot map[string]time.Time
 
 // Look takes a snapshot of the package in dir.

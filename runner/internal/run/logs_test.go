@@ -1,4 +1,4 @@
-package logs
+package run
 
 import (
 	"os"
@@ -15,9 +15,9 @@ func TestPrune(t *testing.T) {
 		kept bool
 	}
 	for name, oldestFirst := range map[string][]file{
-		"by age":                  {{1, maxAge + time.Hour, false}, {1, maxAge - time.Hour, true}, {1, 0, true}},
-		"by size":                 {{1, 0, false}, {maxBytes - 1, 0, true}, {1, 0, true}},
-		"never the present run's": {{1, 0, false}, {maxBytes + 1, 0, true}},
+		"by age":                  {{1, maxLogAge + time.Hour, false}, {1, maxLogAge - time.Hour, true}, {1, 0, true}},
+		"by size":                 {{1, 0, false}, {maxLogBytes - 1, 0, true}, {1, 0, true}},
+		"never the present run's": {{1, 0, false}, {maxLogBytes + 1, 0, true}},
 	} {
 		dir := t.TempDir()
 		for i, f := range oldestFirst {
@@ -26,7 +26,7 @@ func TestPrune(t *testing.T) {
 				t.Fatal("cannot make", path)
 			}
 		}
-		prune(dir, 1)
+		pruneLogs(dir, 1)
 		for i, f := range oldestFirst {
 			if _, err := os.Stat(filepath.Join(dir, strconv.Itoa(i))); (err == nil) != f.kept {
 				t.Errorf("%s: log %d: kept should be %v, and Stat says %v", name, i, f.kept, err)

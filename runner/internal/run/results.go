@@ -1,4 +1,4 @@
-package runner
+package run
 
 import (
 	"cmp"
@@ -45,7 +45,6 @@ func plainPackage(path string, record *stream.Record) *result.Package {
 var compilerError = regexp.MustCompile(`(?m)^(?:vet: )?(\S+\.go):(\d+)(?::\d+)?: .*`)
 
 func (s *session) buildFailure(path string, record *stream.Record, text string) *result.Package {
-	text = s.Secrets.Mask(text)
 	all, _ := s.listing()
 	failed := s.reproSuite(all.find(path))
 	failed.Binary = &suite.Binary{} // no seed matters
@@ -56,7 +55,7 @@ func (s *session) buildFailure(path string, record *stream.Record, text string) 
 	}
 	if m := compilerError.FindStringSubmatch(text); m != nil {
 		line, _ := strconv.Atoi(m[2])
-		if file, err := filepath.Rel(s.Root, s.Abs(m[1])); err == nil && filepath.IsLocal(file) {
+		if file, err := filepath.Rel(s.ws.Root, s.ws.Abs(m[1])); err == nil && filepath.IsLocal(file) {
 			test.FailedAt = result.Position{File: filepath.ToSlash(file), Line: line}
 		}
 		test.Message, test.Declared = m[0], test.FailedAt
@@ -75,10 +74,10 @@ func (s *session) neverStarted(ctx context.Context, p gotool.Package) *result.Pa
 	names, evidence := []string{""}, "the run was interrupted"
 	if ctx.Err() == nil {
 		evidence = "go test stopped before this package"
-		if s.Line.On("failfast") {
+		if s.ws.Line.On("failfast") {
 			evidence = "-failfast stopped go test before this package"
 		}
-		if selected := s.Suite(p).Selected(); len(selected) > 0 {
+		if selected := s.ws.Suite(p).Selected(); len(selected) > 0 {
 			names = slices.DeleteFunc(selected, func(name string) bool { return slices.Contains(s.skips[p.ImportPath], name) })
 		}
 	}
@@ -96,43 +95,43 @@ func (s *session) neverStarted(ctx context.Context, p gotool.Package) *result.Pa
 func (j *job) conclude(verdicts *judge.Judge, stopped error, listedAs string) {
 	reason := ""
 	if stopped != nil {
-		reason = j.Secrets.Mask(stopped.Error())
+		reason = stopped.Error()
 	}
 	plain, findings := verdicts.Results(reason)
 	j.pkg.Plain, j.pkg.Notable = plain, make([]result.Test, len(findings))
 	repros := map[string]string{}
 	for i, f := range findings {
 		top := testname.Top(f.Test.Test)
-		f.Package, f.Declared, f.ListAs = listedAs, j.suite.Source.Declared(top), j.stableName(f.ListAs)
+		f.Package, f.Declared, f.ListAs = listedAs, j.suite.Source.Declared(top), j.session.stableName(f.ListAs)
 		if f.Verdict != result.Pass && f.Verdict != result.Skip {
 			if repros[top] == "" {
-				repros[top] = j.repro(f.Repeat)
+				repros[top] = j.repro(f.Failing)
 			}
 			f.Repro = repros[top]
 		}
-		if j.opts.PinRand && f.Cause == result.CauseOrder {
+		if j.session.opts.PinRand && f.Cause == result.CauseOrder {
 			f.Cause, f.Evidence = "", f.Evidence+"; alone it draws other random values, so its input may be the cause"
 		}
 		if f.Test.Test == result.TestMain && f.Verdict == result.Skip {
-			j.note("%s: %s", j.path, f.Evidence)
+			j.session.note("%s: %s", j.path, f.Evidence)
 		}
 		j.pkg.Notable[i] = f.Test
 	}
-	if owed := verdicts.UnfinishedRepeats(); len(owed) > 0 {
-		j.note("%s: new or changed tests did not get all %d extra runs: %.200s", j.path, changedRuns, strings.Join(owed, ", "))
+	if owed := verdicts.OwedExtraRuns(); len(owed) > 0 {
+		j.session.note("%s: new or changed tests did not get all %d extra runs: %.200s", j.path, extraRuns, strings.Join(owed, ", "))
 	}
-	if j.opts.NoReplay && slices.ContainsFunc(findings, func(f judge.Finding) bool { return f.Verdict == result.Flaky }) {
-		j.note("--no-replay: a pass alone was trusted, so a test that fails only after its neighbours went unchecked")
+	if j.session.opts.NoReplay && slices.ContainsFunc(findings, func(f judge.Finding) bool { return f.Verdict == result.Flaky }) {
+		j.session.note("--no-replay: a pass alone was trusted, so a test that fails only after its neighbours went unchecked")
 	}
-	j.update(func() { j.blocked = j.blocked || verdicts.Blocked() })
+	j.session.update(func() { j.session.blocked = j.session.blocked || verdicts.Blocked() })
 }
 
 // repro is go test's command, or ours where only we can seed math/rand.
 func (j *job) repro(t trial.Trial) string {
-	s := j.reproSuite(j.suite.Package)
+	s := j.session.reproSuite(j.suite.Package)
 	s.Source, s.Binary = j.suite.Source, j.suite.Binary
 	s.Seed, t.Flags = cmp.Or(t.RunSeed, s.Seed), nil
-	if !j.opts.PinRand {
+	if !j.session.opts.PinRand {
 		return s.ReproCommand(suite.Repro{Trial: t})
 	}
 	if t.RunSeed == 0 {
@@ -143,21 +142,11 @@ func (j *job) repro(t trial.Trial) string {
 
 // stableName goes up from a subtest whose name will differ in the next run.
 func (s *session) stableName(name string) string {
-	seed := strconv.FormatInt(s.Seed, 10)
-	for !testname.IsTop(name) && (len(seed) > 3 && strings.Contains(name, seed) || s.Secrets.InNames().Mask(name) != name) {
+	seed := strconv.FormatInt(s.ws.Seed, 10)
+	for !testname.IsTop(name) && (len(seed) > 3 && strings.Contains(name, seed) || s.ws.Secrets.InNames().Mask(name) != name) {
 		name = testname.Parent(name)
 	}
 	return name
-}
-
-func (s *session) maskNames(pkg *result.Package) {
-	secrets := s.Secrets.InNames()
-	for i := range pkg.Plain {
-		pkg.Plain[i].Name = secrets.Mask(pkg.Plain[i].Name)
-	}
-	for i := range pkg.Notable {
-		pkg.Notable[i].Test = secrets.Mask(pkg.Notable[i].Test)
-	}
 }
 
 func (s *session) addLeftOut(pkg *result.Package) {
@@ -174,7 +163,7 @@ func (s *session) addLeftOut(pkg *result.Package) {
 
 // reproSuite has the line as the user typed it, without our scratch files.
 func (s *session) reproSuite(p gotool.Package) *suite.Suite {
-	w := *s.Workspace
+	w := *s.ws
 	w.Line = s.typed.Skipping(s.skips[p.ImportPath])
 	return &suite.Suite{Workspace: &w, Package: p}
 }

@@ -9,11 +9,11 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-// readUsual reads an event in the exact form that go test writes nearly all of
+// readFastPath reads an event in the exact form that go test writes nearly all of
 // them, and reports whether the line had it. Any other goes to encoding/json,
 // which takes five times as long and would be most of our work. e holds the
 // previous event, whose strings are used again where they are the same.
-func readUsual(line []byte, e *result.Event) bool {
+func readFastPath(line []byte, e *result.Event) bool {
 	previous := *e
 	*e = result.Event{}
 	c := cursor{rest: line, ok: true}

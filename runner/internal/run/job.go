@@ -1,4 +1,4 @@
-package runner
+package run
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gotestq/gotestq/internal/secret"
 	"github.com/gotestq/gotestq/runner/internal/judge"
 	"github.com/gotestq/gotestq/runner/internal/logic/stream"
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
@@ -16,8 +17,8 @@ import (
 
 // job is one package on its way from the first pass to its verdicts.
 type job struct {
-	*session
-	gate      *gate
+	session   *session
+	limiter   *rerunLimiter
 	path      string
 	collector *stream.Collector
 	failed    []string
@@ -29,55 +30,13 @@ type job struct {
 	cover packageCoverage
 }
 
-// link is a test binary in the making.
-type link struct {
-	cancel context.CancelFunc
-	done   chan struct{}
-	binary *suite.Binary
-	err    error
-}
-
-// warmUp starts the link while the package's other tests still run.
-func (j *job) warmUp() { j.startLink(j.gate.reruns) }
-
-func (j *job) startLink(ctx context.Context) {
-	if j.link != nil {
-		return
-	}
-	l := &link{done: make(chan struct{})}
-	ctx, l.cancel = context.WithCancel(ctx)
-	j.link = l
-	go func() {
-		all, _ := j.listing()
-		j.gate.expect(len(all.paths))
-	}()
-	go func() {
-		defer close(l.done)
-		l.err = j.gate.within(ctx, func() (err error) {
-			l.binary, err = j.Link(ctx, j.path)
-			return err
-		})
-	}()
-}
-
-// coolDown ends the link, if there is one, and removes its binary.
-func (j *job) coolDown() {
-	if l := j.link; l != nil {
-		l.cancel()
-		if <-l.done; l.binary != nil {
-			l.binary.Remove()
-		}
-		j.link = nil
-	}
-}
-
 // judge runs the trials that the package's first pass calls for.
 func (j *job) judge(ctx context.Context, record *stream.Record) *result.Package {
-	defer j.coolDown()
-	j.update(func() { j.progress.Rerunning++ })
-	defer j.update(func() { j.progress.Rerunning-- })
+	defer j.dropBinary()
+	j.session.update(func() { j.session.progress.Rerunning++ })
+	defer j.session.update(func() { j.session.progress.Rerunning-- })
 	j.pkg = newPackage(j.path, record)
-	all, stopped := j.listing()
+	all, stopped := j.session.listing()
 	if _, listed := all.byPath[j.path]; stopped == nil && !listed {
 		stopped = errors.New("go list does not know the package")
 	}
@@ -97,8 +56,8 @@ func (j *job) judge(ctx context.Context, record *stream.Record) *result.Package 
 }
 
 func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record) (*trial.Process, judge.Rules) {
-	own := *j.Workspace
-	own.Line = own.Line.Skipping(j.skips[j.path])
+	own := *j.session.ws
+	own.Line = own.Line.Skipping(j.session.skips[j.path])
 	j.suite = own.Suite(all.find(j.path))
 	first := j.suite.Read(record, own.Line, nil)
 	dir := j.suite.Package.Dir
@@ -106,14 +65,16 @@ func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record)
 		j.data = worktree.Look(dir)
 		first.Wrote = j.data.WrittenSince(ctx, j.data.Before(record.Started), dir)
 	}
+	id := func(test string) result.TestID { // as the results will have it
+		return secret.Mask(own.Secrets, result.TestID{Package: all.listedAs(j.path), Test: test})
+	}
 	rules := judge.Rules{
-		Retries: j.opts.Retries, NoReplay: j.opts.NoReplay, Seed: j.Seed, Selected: j.suite.Selected(),
-		ChecksAtExit: j.suite.Source.ChecksAtExit, GatesChecks: j.suite.Source.GatesChecks,
+		Retries: j.session.opts.Retries, NoReplay: j.session.opts.NoReplay, Seed: j.session.ws.Seed, Selected: j.suite.Selected(),
+		ChecksAtExit: j.suite.Source.ChecksAtExit, ChecksOnlyAfterPass: j.suite.Source.ChecksOnlyAfterPass,
 		Repeats: own.Line.Repeats() > 1, FailFast: own.Line.On("failfast"),
-		Excuses: func(test string, symptoms []string) bool {
-			return j.opts.Excuses(result.TestID{Package: all.listedAs(j.path), Test: j.Secrets.InNames().Mask(test)}, symptoms)
-		},
-		Feeds: j.suite.Source.Feeds,
+		Excuses:    func(test string, symptoms []string) bool { return j.session.opts.Excuses(id(test), symptoms) },
+		ExcusesAll: func(test string) bool { return j.session.opts.ExcusesAll(id(test)) },
+		Feeds:      j.suite.Source.Feeds,
 		Fits: func(t trial.Trial) bool {
 			_, err := j.suite.LineFor(t)
 			return err == nil
@@ -130,25 +91,25 @@ func timedOut(p *trial.Process) bool {
 
 // rerun returns the judge that has the last word, and why it was cut short.
 func (j *job) rerun(verdicts *judge.Judge, rules judge.Rules, first *trial.Process) (*judge.Judge, error) {
-	ran, stopped := j.trials(j.gate.reruns, verdicts)
+	ran, stopped := j.trials(j.limiter.reruns, verdicts)
 	if !ran && !j.cover.lost {
 		return verdicts, nil
 	}
 	// Reruns may start early, but must not count if the first pass then turns
-	// out to be an outage: verdicts would depend on which package was quicker.
-	if outage := j.gate.awaitOutage(); outage != nil {
-		j.note("%v, so none was rerun; raise the limit to have them judged", outage)
-		j.coolDown()
+	// out to be a mass failure: verdicts would depend on which package was quicker.
+	if massFailure := j.limiter.awaitMassFailure(); massFailure != nil {
+		j.session.note("%v, so none was rerun; raise the limit to have them judged", massFailure)
+		j.dropBinary()
 		rules.Retries, rules.Changed = 0, nil
 		verdicts = judge.New(rules, first)
-		if _, stopped = j.trials(j.gate.budgeted, verdicts); stopped == nil {
-			stopped = outage
+		if _, stopped = j.trials(j.limiter.budgeted, verdicts); stopped == nil {
+			stopped = massFailure
 		}
-	} else if stopped != nil && j.gate.budgeted.Err() == nil {
-		j.note("%s could not be rerun: %v", j.path, stopped)
+	} else if stopped != nil && j.limiter.budgeted.Err() == nil {
+		j.session.note("%s could not be rerun: %v", j.path, stopped)
 	}
 	if errors.Is(stopped, errBudget) {
-		j.note("%v; raise it to have every failure judged", stopped)
+		j.session.note("%v; raise it to have every failure judged", stopped)
 	}
 	j.recoverCoverage(verdicts, rules.Retries > 0)
 	return verdicts, stopped
@@ -162,21 +123,21 @@ func (j *job) trials(ctx context.Context, verdicts *judge.Judge) (ran bool, err 
 			return ran, nil
 		}
 		ran = true
-		p, err := j.try(ctx, t, j.emit)
+		p, err := j.runTrial(ctx, t, j.session.emit)
 		if err != nil {
 			return ran, err
 		}
-		verdicts.Observe(t, p)
+		verdicts.Observe(p)
 	}
 }
 
-// try runs one trial, linking the binary first if that has not been done.
-func (j *job) try(ctx context.Context, t trial.Trial, emit func(*result.Event)) (p *trial.Process, err error) {
+// runTrial runs one trial, linking the binary first if that has not been done.
+func (j *job) runTrial(ctx context.Context, t trial.Trial, emit func(*result.Event)) (p *trial.Process, err error) {
 	j.startLink(ctx)
 	<-j.link.done
 	if j.suite.Binary, err = j.link.binary, j.link.err; err == nil {
-		t.Original, t.Env = t.Original && !j.opts.Isolate, j.seedEnv(t.RunSeed)
-		err = j.gate.within(ctx, func() error {
+		t.Original, t.Env = t.Original && !j.session.opts.Isolate, j.seedEnv(t.RunSeed)
+		err = j.limiter.within(ctx, func() error {
 			setup := suite.Setup{Attempt: len(j.pkg.Processes) + 1, Emit: emit, CoverProfile: j.nextProfile(), CoverDir: j.nextCoverDir(t)}
 			p, err = j.suite.Run(ctx, t, setup)
 			return err

@@ -1,4 +1,4 @@
-package runner
+package run
 
 import (
 	"bytes"
@@ -42,7 +42,7 @@ func (s *session) coverPath() string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}
-	return s.Abs(filepath.Join(s.typed.Value("outputdir"), path))
+	return s.ws.Abs(filepath.Join(s.typed.Value("outputdir"), path))
 }
 
 func (s *session) divertCoverage(line goargs.Line) (goargs.Line, error) {
@@ -50,15 +50,15 @@ func (s *session) divertCoverage(line goargs.Line) (goargs.Line, error) {
 		s.coverage.begun = true
 		return line, nil
 	}
-	folder, err := s.Scratch.Folder()
-	path := filepath.Join(folder, "cover.out")
+	dir, err := s.ws.Scratch.Dir()
+	path := filepath.Join(dir, "cover.out")
 	s.coverage.more = append(s.coverage.more, path)
 	return line.With("coverprofile", path), err
 }
 
 // nextProfile returns where a rerun writes its coverage, if any is wanted.
 func (j *job) nextProfile() string {
-	if j.coverPath() != "" {
+	if j.session.coverPath() != "" {
 		j.cover.file = filepath.Join(filepath.Dir(j.link.binary.Path), "cover.out")
 	}
 	return j.cover.file
@@ -70,7 +70,7 @@ func (j *job) nextCoverDir(t trial.Trial) string {
 	if !j.cover.lost || j.cover.whole || t.Only != nil {
 		return ""
 	}
-	return j.typed.CoverDir()
+	return j.session.typed.CoverDir()
 }
 
 // takeProfile passes over a missing or cut-off profile, as a crash leaves.
@@ -92,24 +92,24 @@ func (j *job) takeProfile(t trial.Trial, p *trial.Process) {
 		return
 	}
 	c.profile = profile
-	j.coverage.mu.Lock()
-	defer j.coverage.mu.Unlock()
-	j.coverage.packages = append(j.coverage.packages, c)
+	j.session.coverage.mu.Lock()
+	defer j.session.coverage.mu.Unlock()
+	j.session.coverage.packages = append(j.session.coverage.packages, c)
 }
 
 // recoverCoverage runs a package that crashed once more without its failures,
 // if no rerun has done so. Where reruns are off it runs no test, which still
 // puts the package's statements into the total.
 func (j *job) recoverCoverage(verdicts *judge.Judge, rerun bool) {
-	if j.coverPath()+j.typed.CoverDir() == "" || !j.cover.lost || j.cover.whole {
+	if j.session.coverPath()+j.session.typed.CoverDir() == "" || !j.cover.lost || j.cover.whole {
 		return
 	}
 	t := trial.Trial{Kind: result.KindReplay, Omit: verdicts.Failed()}
 	if !rerun {
 		t.Only = []string{}
 	}
-	if _, err := j.try(j.gate.budgeted, t, nil); err != nil || j.cover.profile == nil && !j.cover.whole {
-		j.note("%s crashed, and is missing in whole or in part from the coverage profile", j.path)
+	if _, err := j.runTrial(j.limiter.budgeted, t, nil); err != nil || j.cover.profile == nil && !j.cover.whole {
+		j.session.note("%s crashed, and is missing in whole or in part from the coverage profile", j.path)
 	}
 }
 
@@ -121,7 +121,7 @@ func (s *session) finishCoverage() error {
 	}
 	var err error
 	if emptyShard := !s.coverage.begun; emptyShard && s.run.Shard != nil {
-		mode := cmp.Or(s.Line.Value("covermode"), map[bool]string{false: "set", true: "atomic"}[s.Line.On("race")])
+		mode := cmp.Or(s.ws.Line.Value("covermode"), map[bool]string{false: "set", true: "atomic"}[s.ws.Line.On("race")])
 		err = os.WriteFile(path, []byte("mode: "+mode+"\n"), 0o666)
 	}
 	if len(s.coverage.more)+len(s.coverage.packages) > 0 {

@@ -1,5 +1,4 @@
-// Package logs keeps the whole output of tests that print more than a report holds.
-package logs
+package run
 
 import (
 	"bufio"
@@ -15,19 +14,20 @@ import (
 
 // Logs can be huge, so one run writes few, and they do not stay long.
 const (
-	maxPerRun = 20
-	maxKept   = 60
-	maxBytes  = 1 << 30
-	maxAge    = 3 * 24 * time.Hour
+	maxLogsPerRun = 20
+	maxLogsKept   = 60
+	maxLogBytes   = 1 << 30
+	maxLogAge     = 3 * 24 * time.Hour
 )
 
-// Store is the logs of one run, in the user's cache folder.
-type Store struct{ made atomic.Int32 }
+// logStore keeps the whole output of tests that print more than a report holds,
+// in the user's cache directory.
+type logStore struct{ made atomic.Int32 }
 
 // New opens a log, or returns nil if it cannot.
-func (s *Store) New() stream.Log {
+func (s *logStore) New() stream.Log {
 	cache, err := os.UserCacheDir()
-	if err != nil || s.made.Load() >= maxPerRun {
+	if err != nil || s.made.Load() >= maxLogsPerRun {
 		return nil
 	}
 	dir := filepath.Join(cache, "gotestq", "logs")
@@ -37,32 +37,32 @@ func (s *Store) New() stream.Log {
 		return nil
 	}
 	s.made.Add(1)
-	return &log{bufio.NewWriterSize(file, 64<<10), file, s}
+	return &logFile{bufio.NewWriterSize(file, 64<<10), file, s}
 }
 
-type log struct {
+type logFile struct {
 	*bufio.Writer
 	file  *os.File
-	store *Store
+	store *logStore
 }
 
-func (l *log) Keep() string {
+func (l *logFile) Keep() string {
 	if errors.Join(l.Flush(), l.file.Close()) != nil {
 		l.Discard()
 		return ""
 	}
-	prune(filepath.Dir(l.file.Name()), int(l.store.made.Load()))
+	pruneLogs(filepath.Dir(l.file.Name()), int(l.store.made.Load()))
 	return l.file.Name()
 }
 
-func (l *log) Discard() {
+func (l *logFile) Discard() {
 	_ = l.file.Close()
 	_ = os.Remove(l.file.Name())
 	l.store.made.Add(-1)
 }
 
-// prune spares the newest few, which the present run is about to point to.
-func prune(dir string, spared int) {
+// pruneLogs spares the newest few, which the present run is about to point to.
+func pruneLogs(dir string, spared int) {
 	entries, _ := os.ReadDir(dir)
 	slices.Reverse(entries) // the names begin with the time
 	var bytes int64
@@ -72,7 +72,7 @@ func prune(dir string, spared int) {
 			continue
 		}
 		bytes += info.Size()
-		if i >= spared && (i >= maxKept || bytes > maxBytes || time.Since(info.ModTime()) > maxAge) {
+		if i >= spared && (i >= maxLogsKept || bytes > maxLogBytes || time.Since(info.ModTime()) > maxLogAge) {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -1,4 +1,4 @@
-package runner
+package run
 
 import (
 	"context"
@@ -11,7 +11,6 @@ import (
 	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 	"github.com/gotestq/gotestq/runner/internal/logic/stream"
 	"github.com/gotestq/gotestq/runner/internal/machine/proc"
-	"github.com/gotestq/gotestq/runner/internal/plan"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -20,37 +19,37 @@ const maxBuildText = 32 << 10
 
 // pass reads the output of one go test command.
 type pass struct {
-	*session
-	ctx    context.Context
-	gate   *gate
-	jobs   *sync.WaitGroup
-	line   goargs.Line
-	open   map[string]*job
-	builds map[string]string
+	session *session
+	ctx     context.Context
+	limiter *rerunLimiter
+	jobs    *sync.WaitGroup
+	line    goargs.Line
+	open    map[string]*job
+	builds  map[string]string
 	// ended and failed count packages, as go sees them.
 	ended, failed int
 }
 
 // firstPass reports whether any go command failed.
-func (s *session) firstPass(ctx context.Context, groups []plan.Group, gate *gate, jobs *sync.WaitGroup) (failed bool, err error) {
-	for _, group := range groups {
-		p := &pass{session: s, ctx: ctx, gate: gate, jobs: jobs, open: map[string]*job{}, builds: map[string]string{}}
-		if p.line, err = s.lineFor(group); err != nil {
+func (s *session) firstPass(ctx context.Context, groups []group, limiter *rerunLimiter, jobs *sync.WaitGroup) (failed bool, err error) {
+	for _, g := range groups {
+		p := &pass{session: s, ctx: ctx, limiter: limiter, jobs: jobs, open: map[string]*job{}, builds: map[string]string{}}
+		if p.line, err = s.lineFor(g); err != nil {
 			return failed, err
 		}
 		status, err := p.runGo()
 		failed = failed || status != 0
-		if err != nil || !s.run.Complete || failed && s.Line.On("failfast") {
+		if err != nil || !s.run.Complete || failed && s.ws.Line.On("failfast") {
 			return failed, err
 		}
 	}
 	return failed, nil
 }
 
-func (s *session) lineFor(group plan.Group) (goargs.Line, error) {
-	line := s.Line.Skipping(group.Skip)
-	if len(group.Packages) > 0 && len(line.Packages) > 0 && !line.NamesFiles() {
-		line.Packages = group.Packages
+func (s *session) lineFor(g group) (goargs.Line, error) {
+	line := s.ws.Line.Skipping(g.Skip)
+	if len(g.Packages) > 0 && len(line.Packages) > 0 && !line.NamesFiles() {
+		line.Packages = g.Packages
 	}
 	if s.opts.Isolate {
 		launcher, err := s.isolator()
@@ -63,13 +62,13 @@ func (s *session) lineFor(group plan.Group) (goargs.Line, error) {
 }
 
 func (p *pass) runGo() (status int, err error) {
-	cmd := p.Go.Command(p.line.JSONArgs()...)
-	cmd.Env = append(cmd.Env, p.TestEnv(1)...)
-	if p.opts.Isolate {
-		cmd.Env = append(cmd.Env, p.ToolEnv()...)
+	cmd := p.session.ws.Go.Command(p.line.JSONArgs()...)
+	cmd.Env = append(cmd.Env, p.session.ws.TestEnv(1)...)
+	if p.session.opts.Isolate {
+		cmd.Env = append(cmd.Env, p.session.ws.ToolEnv()...)
 	}
-	decoder := &stream.Decoder{Event: p.event, Other: func(text []byte) { _, _ = p.opts.Stderr.Write(text) }}
-	exit, err := proc.Run(p.ctx, cmd, proc.Options{Stdout: decoder, Stderr: p.opts.Stderr})
+	decoder := &stream.Decoder{Event: p.event, Other: func(text []byte) { _, _ = p.session.opts.Stderr.Write(text) }}
+	exit, err := proc.Run(p.ctx, cmd, proc.Options{Stdout: decoder, Stderr: p.session.opts.Stderr})
 	decoder.Flush()
 	cutOff := len(p.open) > 0
 	for _, j := range p.open {
@@ -78,13 +77,13 @@ func (p *pass) runGo() (status int, err error) {
 	if err != nil {
 		return 1, err
 	}
-	status = goStatus(exit)
+	status = exit.Status()
 	// Not seeing a failure is no pass: go must account for its status, and we
 	// for every package.
 	if cutOff || p.ended == 0 || !exit.State.Exited() || status != 0 && p.failed == 0 || status > 1 {
-		p.update(func() { p.run.GoStatus, p.run.Complete = status, false })
+		p.session.update(func() { p.session.run.GoStatus, p.session.run.Complete = status, false })
 		if status == 0 || !exit.State.Exited() {
-			p.note("go test ended (%v) without a result for every package", exit.State)
+			p.session.note("go test ended (%v) without a result for every package", exit.State)
 		}
 	}
 	return status, nil
@@ -95,7 +94,7 @@ func (p *pass) event(e *result.Event) {
 		if text := p.builds[e.ImportPath]; len(text) < maxBuildText && e.ImportPath != "" {
 			p.builds[e.ImportPath] = text + e.Output
 		}
-		p.emit(e)
+		p.session.emit(e)
 		return
 	}
 	if p.ctx.Err() != nil && e.Action == "fail" && e.Test == "" {
@@ -113,38 +112,38 @@ func (p *pass) event(e *result.Event) {
 }
 
 func (p *pass) newJob(path string) *job {
-	j := &job{session: p.session, gate: p.gate, path: path}
-	j.collector = stream.NewCollector(stream.Options{Package: path, Secrets: p.Secrets, NewLog: p.logs.New, Emit: func(e *result.Event) {
-		p.emit(e)
+	j := &job{session: p.session, limiter: p.limiter, path: path}
+	j.collector = stream.NewCollector(stream.Options{Package: path, Secrets: p.session.ws.Secrets, NewLog: p.session.logs.New, Emit: func(e *result.Event) {
+		p.session.emit(e)
 		if e.Test != "" && (e.Action == "pass" || e.Action == "fail" || e.Action == "skip") {
 			p.count(j, e)
 		}
 	}})
-	p.update(func() { p.seen[path] = true })
+	p.session.update(func() { p.session.seen[path] = true })
 	return j
 }
 
 func (p *pass) count(j *job, e *result.Event) {
 	failed := e.Action == "fail" && testname.IsTop(e.Test) && !slices.Contains(j.failed, e.Test)
-	unlisted := failed && !p.opts.Excuses(result.TestID{Package: j.path, Test: e.Test}, nil)
-	outage := false
-	p.update(func() {
-		p.progress.Tests++
+	unlisted := failed && !p.session.opts.Excuses(result.TestID{Package: j.path, Test: e.Test}, nil)
+	massFailure := false
+	p.session.update(func() {
+		p.session.progress.Tests++
 		if failed {
-			p.progress.Failures++
+			p.session.progress.Failures++
 		}
 		if unlisted {
-			p.unlisted++
+			p.session.unlisted++
 		}
-		outage = p.unlisted > p.opts.MaxFailures && p.opts.Retries > 0
+		massFailure = p.session.unlisted > p.session.opts.MaxFailures && p.session.opts.Retries > 0
 	})
 	switch {
-	case outage:
-		p.gate.declareOutage()
-	case failed && p.opts.Retries > 0:
-		j.warmUp()
+	case massFailure:
+		p.limiter.declareMassFailure()
+	case failed && p.session.opts.Retries > 0:
+		j.linkEarly()
 	}
-	if failed && !outage {
+	if failed && !massFailure {
 		j.failed = append(j.failed, e.Test)
 	}
 }
@@ -153,18 +152,18 @@ func (p *pass) count(j *job, e *result.Event) {
 func (p *pass) end(j *job) {
 	record := j.collector.Finish()
 	j.collector = nil
-	p.gate.packageDone()
+	p.limiter.packageDone()
 	if p.ended++; !record.ExitedZero {
 		p.failed++
 	}
 	switch {
 	case strings.HasSuffix(record.Summary, " failed]") && !record.RanBinary && !record.ExitedZero:
-		p.update(func() { p.blocked = true })
-		p.settle(p.buildFailure(j.path, record, p.builds[record.FailedBuild]))
-	case blame.Plain(record) && !p.touched(j.path):
-		j.coolDown()
-		p.settle(plainPackage(j.path, record))
+		p.session.update(func() { p.session.blocked = true })
+		p.session.settle(p.session.buildFailure(j.path, record, p.builds[record.FailedBuild]))
+	case blame.Plain(record) && !p.session.touched(j.path):
+		j.dropBinary()
+		p.session.settle(plainPackage(j.path, record))
 	default:
-		p.jobs.Go(func() { p.settle(j.judge(p.ctx, record)) })
+		p.jobs.Go(func() { p.session.settle(j.judge(p.ctx, record)) })
 	}
 }

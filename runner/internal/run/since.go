@@ -1,4 +1,4 @@
-package runner
+package run
 
 import (
 	"cmp"
@@ -13,8 +13,8 @@ import (
 	"github.com/gotestq/gotestq/runner/internal/machine/overlay"
 )
 
-// changedRuns is how many more processes a new or changed test must pass in.
-const changedRuns = 20
+// extraRuns is how many more processes a new or changed test must pass in.
+const extraRuns = 20
 
 // touched reports whether the branch under test changed the package's tests.
 func (s *session) touched(path string) bool {
@@ -26,13 +26,13 @@ func (s *session) touched(path string) bool {
 }
 
 func (j *job) addChanged(rules *judge.Rules, first *trial.Process) {
-	touched := j.branch.In(j.suite.Package.Dir)
+	touched := j.session.branch.In(j.suite.Package.Dir)
 	if touched == nil {
 		return
 	}
-	rules.Changed, rules.ChangedRuns = slices.DeleteFunc(j.suite.Source.Changed(touched), goargs.IsBenchmark), changedRuns
-	if limit := hangLimit(first, cmp.Or(j.opts.Budget, leastBudget)); j.Line.Timeout() == 0 || limit < j.Line.Timeout() {
-		rules.ChangedTimeout = limit
+	rules.Changed, rules.ExtraRuns = slices.DeleteFunc(j.suite.Source.Changed(touched), goargs.IsBenchmark), extraRuns
+	if limit := hangLimit(first, cmp.Or(j.session.opts.Budget, leastBudget)); j.session.ws.Line.Timeout() == 0 || limit < j.session.ws.Line.Timeout() {
+		rules.ExtraTimeout = limit
 	}
 }
 
@@ -52,7 +52,7 @@ func (j *job) seedEnv(seed int64) []string {
 		return nil
 	}
 	env := []string{"GOTESTQ_SEED=" + strconv.FormatInt(seed, 10)}
-	if j.opts.PinRand {
+	if j.session.opts.PinRand {
 		env = append(env, overlay.RandEnv(seed, os.Getenv("GODEBUG"))...)
 	}
 	return env

@@ -5,22 +5,22 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-// maxGuestOutput bounds the text that is held in case the guests prove real.
-const maxGuestOutput = 1 << 20
+// maxChildOutput bounds the text that is held in case they prove to be this process's own.
+const maxChildOutput = 1 << 20
 
-// guests holds the events of top-level tests that start while another is under
+// childEvents holds the events of top-level tests that start while another is under
 // way, which one process never does. Either a child process shares the test's
 // output, and the test will still end; or the test's end was lost, and these
 // are real. Only later events tell which.
-type guests struct {
+type childEvents struct {
 	open   map[string]bool
 	events []result.Event
 	size   int
 }
 
-// divert reports whether the event is a guest's.
+// divert reports whether the event is one of those.
 func (c *Collector) divert(e *result.Event) bool {
-	g := &c.guests
+	g := &c.childEvents
 	top := testname.Top(e.Test)
 	if e.Action == "run" && top == e.Test && len(c.active) > 0 {
 		if g.open == nil {
@@ -38,7 +38,7 @@ func (c *Collector) divert(e *result.Event) bool {
 		}
 		return true
 	case isEnd(e.Action) && c.active[e.Test] != nil:
-		*g = guests{}
+		*g = childEvents{}
 	case e.Action == "cont" && top == e.Test:
 		c.adopt()
 	}
@@ -51,10 +51,10 @@ func (c *Collector) isSummary(e *result.Event) bool {
 }
 
 func (c *Collector) hold(e *result.Event) {
-	g := &c.guests
+	g := &c.childEvents
 	held := *e
 	held.Raw = nil
-	if g.size += len(e.Output); e.Action != "output" || g.size < maxGuestOutput {
+	if g.size += len(e.Output); e.Action != "output" || g.size < maxChildOutput {
 		g.events = append(g.events, held)
 	}
 	if e.Action != "output" {
@@ -63,20 +63,20 @@ func (c *Collector) hold(e *result.Event) {
 	// To the test that is under way, it is printed text.
 	held.Test, held.OutputType = "", ""
 	c.reports.add(held.Output, held.Time)
-	if host := c.speaker(""); host != nil {
-		host.capture.add(held.Output, &c.opts)
-		held.Test = host.name
+	if parent := c.speaker(""); parent != nil {
+		parent.capture.add(held.Output, &c.opts)
+		held.Test = parent.name
 	}
 	c.emit(&held)
 }
 
-// adopt takes the guests for real tests. The text has been seen already.
+// adopt takes the held events for this process's own. The text has been seen already.
 func (c *Collector) adopt() {
-	if len(c.guests.events) == 0 {
+	if len(c.childEvents.events) == 0 {
 		return
 	}
-	events, seen, finished := c.guests.events, c.reports, c.record.Finished
-	c.guests, c.reports = guests{}, reports{}
+	events, seen, finished := c.childEvents.events, c.reports, c.record.Finished
+	c.childEvents, c.reports = childEvents{}, reports{}
 	clear(c.active)
 	for i := range events {
 		c.apply(&events[i])

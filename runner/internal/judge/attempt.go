@@ -1,0 +1,130 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// attempt is a top-level test's part in one process.
+type attempt struct {
+	in *process
+	// need is what the process was to find out about the test.
+	need    need
+	outcome result.Outcome
+	// cases has the test, and those of its subtests that have ever failed. It is
+	// empty if the test never started.
+	cases map[string]trial.Case
+	// leaves are the failures among them that stand by themselves.
+	leaves []*trial.Case
+	// added are the cases for which the first pass has no result.
+	added []trial.Case
+	// seeds were printed by its failures or by TestMain.
+	seeds []string
+}
+
+func (n *node) append(in *process, served need, cases []trial.Case) {
+	a := &attempt{in: in, need: served, outcome: result.OutcomeNone, cases: map[string]trial.Case{}, seeds: in.Seeds}
+	if len(cases) > 0 {
+		a.outcome = cases[0].Outcome
+		if in.Outside != nil {
+			a.seeds = mergeSeeds(a.seeds, in.Outside.Seeds)
+		}
+	}
+	var failures []trial.Case
+	for _, c := range cases {
+		if c.Outcome == result.OutcomeFail {
+			failures, a.seeds = append(failures, c), mergeSeeds(a.seeds, c.Detail.Seeds)
+			n.failedNames[c.Name] = true
+		}
+		if n.failedNames[c.Name] || c.Name == n.name {
+			a.cases[c.Name] = c
+		}
+	}
+	if len(failures) > 0 {
+		// A test can pass over a failed subtest only by forgery. Believe the worse.
+		a.outcome, a.leaves = result.OutcomeFail, trial.Leaves(failures)
+	}
+	if served.purpose != forOthers || a.failed() {
+		a.added = added(n.log.first.cases[n.name], cases)
+	}
+	n.attempts, n.assessed = append(n.attempts, a), nil
+}
+
+// added returns the later cases for which the first ones have no result.
+func added(first, later []trial.Case) []trial.Case {
+	if slices.EqualFunc(first, later, func(a, b trial.Case) bool {
+		return a.Name == b.Name && (a.Outcome != result.OutcomeNone || b.Outcome == result.OutcomeNone)
+	}) {
+		return nil
+	}
+	ended := make(map[string]bool, len(first))
+	for _, c := range first {
+		ended[c.Name] = c.Outcome != result.OutcomeNone
+	}
+	var news []trial.Case
+	for _, c := range later {
+		if !ended[c.Name] {
+			news = append(news, c)
+		}
+	}
+	return news
+}
+
+func (a *attempt) failed() bool   { return a.outcome == result.OutcomeFail }
+func (a *attempt) started() bool  { return len(a.cases) > 0 }
+func (a *attempt) original() bool { return a.in.trial.Original }
+
+// any reports whether one of its failures has a trait. A nil attempt has none.
+func (a *attempt) any(has func(*trial.Detail) bool) bool {
+	return a != nil && slices.ContainsFunc(a.leaves, func(c *trial.Case) bool { return has(c.Detail) })
+}
+
+func (a *attempt) crashed() bool { return a.any(func(d *trial.Detail) bool { return d.Fatal }) }
+func (a *attempt) hung() bool    { return a.any(func(d *trial.Detail) bool { return d.Hung }) }
+func (a *attempt) late() bool    { return a.any(func(d *trial.Detail) bool { return d.Late }) }
+func (a *attempt) raced() bool   { return a.any(func(d *trial.Detail) bool { return d.Race }) }
+
+// failsLike reports whether every failure of earlier came back, the same way.
+// Names count without their numbers, since some hold a port or a time.
+func (a *attempt) failsLike(earlier *attempt) bool {
+	if earlier == nil || !a.failed() {
+		return false
+	}
+	seen := map[string]bool{}
+	for _, leaf := range a.leaves {
+		seen[signature(leaf)] = true
+	}
+	return !slices.ContainsFunc(earlier.leaves, func(c *trial.Case) bool { return !seen[signature(c)] })
+}
+
+func signature(c *trial.Case) string {
+	name := strings.Map(func(r rune) rune {
+		if r >= '0' && r <= '9' {
+			return -1
+		}
+		return r
+	}, c.Name)
+	return name + "\n" + strings.Join(c.Detail.Symptoms, "\n")
+}
+
+// nearest returns name, or else its closest ancestor, that ran in this attempt.
+func (a *attempt) nearest(name string) string {
+	for ; !testname.IsTop(name); name = testname.Parent(name) {
+		if _, ran := a.cases[name]; ran {
+			break
+		}
+	}
+	return name
+}
+
+// last returns a list's last element, or nil.
+func last[T any](list []*T) *T {
+	if len(list) == 0 {
+		return nil
+	}
+	return list[len(list)-1]
+}

@@ -1,0 +1,196 @@
+package judge
+
+import (
+	"slices"
+
+	"github.com/gotestq/gotestq/runner/internal/logic/trial"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// rootEvidence is what the log says of the package itself: of set-up, of checks
+// after m.Run, and of the exit. Only a replay of all tests bears on that, since a
+// narrower run may not meet the cause.
+type rootEvidence struct {
+	log *log
+	// attempts are those that say something, as if TestMain were a test.
+	attempts []*attempt
+	// open are the failures since it was last cleared, and past those before.
+	open, past []*attempt
+	replays    replays
+	// cleanEnd is the latest process in which nothing failed.
+	cleanEnd *process
+	// written has the files that a failure left, and its pass did not write again.
+	written []string
+	// testBlocks and testUnjudged sum up the tests, which are assessed first.
+	testBlocks, testUnjudged bool
+}
+
+// rootRules judge TestMain. docs/verdicts.md has them in the same order.
+var rootRules = []rule[*rootEvidence]{
+	{"left before m.Run", (*rootEvidence).optedOut, 0, result.Skip, saying[*rootEvidence](optedOutEvidence)},
+	{"raced outside tests", (*rootEvidence).raced, 0, result.Broken, saying[*rootEvidence](raceEvidence)},
+	{"refused its flags", (*rootEvidence).refused, 0, result.Broken, saying[*rootEvidence](refusedEvidence)},
+	{"owed a full replay", (*rootEvidence).owesReplay, forCleanEnd, result.Failed, nil},
+	{"failed every full replay", (*rootEvidence).failedAgain, 0, result.Broken, rootBrokenEvidence},
+	{"failed, and not rerun", (*rootEvidence).failing, 0, result.Failed, nil},
+	{"owed a clean end", (*rootEvidence).owesCleanEnd, forCleanEnd, result.Unrun, nil},
+	{"never ended cleanly", (*rootEvidence).lacksCleanEnd, 0, result.Unrun, nil},
+	{"ended cleanly without a test that passed", (*rootEvidence).leftTestUnchecked, 0, result.Unrun, uncheckedEvidence},
+	{"ended cleanly on its own files", (*rootEvidence).passedOnWrittenFiles, 0, result.Failed, rootWrittenEvidence},
+	{"failed after an extra run", (*rootEvidence).flakedInExtraRuns, 0, result.Flaky, rootExtraRunsEvidence},
+	{"passed a full replay", (*rootEvidence).cleared, 0, result.Flaky, saying[*rootEvidence](rootFlakyEvidence)},
+	{"ended badly for no known reason", (*rootEvidence).unexplained, 0, result.Unrun, nil},
+	{"ended well", always[*rootEvidence], 0, "", nil},
+}
+
+// assessRoot is not cached: it depends on every test.
+func (l *log) assessRoot() (*rootEvidence, *rule[*rootEvidence]) {
+	r := &rootEvidence{log: l}
+	for _, n := range l.tests {
+		a := n.assess()
+		r.testBlocks, r.testUnjudged = r.testBlocks || a.blocks, r.testUnjudged || a.unjudged()
+	}
+	for _, p := range l.processes {
+		if p.trial.Only == nil || p.Outside != nil && p.Outside.Race {
+			r.sort(p)
+		}
+	}
+	return r, firstRule(rootRules, r)
+}
+
+// rootAttempt shows a process's end as an attempt of TestMain.
+func rootAttempt(p *process) *attempt {
+	c := trial.Case{Name: result.TestMain, Outcome: result.OutcomePass, Elapsed: p.Elapsed.Seconds(), Detail: p.Outside}
+	a := &attempt{in: p, seeds: p.Seeds}
+	if p.Outside != nil {
+		c.Outcome, a.leaves = result.OutcomeFail, []*trial.Case{&c}
+	}
+	a.outcome, a.cases = c.Outcome, map[string]trial.Case{c.Name: c}
+	return a
+}
+
+func (r *rootEvidence) sort(p *process) {
+	a, rerunAs := rootAttempt(p), result.OutcomeFail
+	onlySetUpFailed := r.failing() && !slices.ContainsFunc(r.open, func(f *attempt) bool { return f.in.startedTests })
+	switch {
+	case a.failed():
+		r.attempts, r.open = append(r.attempts, a), append(r.open, a)
+	case r.raced(), p.Clean && p.isFreshReplay() && p.newSkip:
+		return
+	case p.Clean:
+		r.cleanEnd = p
+		fallthrough
+	case onlySetUpFailed && p.startedTests:
+		r.clear(a)
+		return
+	case p.testFailed:
+		return // that test will be left out in the end, so this costs no retry
+	default:
+		rerunAs = result.OutcomeNone
+	}
+	if p.trial.Kind != result.KindFirst {
+		r.replays = append(r.replays, &rerun{attempt: a, counts: rerunAs})
+	}
+}
+
+// clear forgets the failures that only a fresh environment had.
+func (r *rootEvidence) clear(pass *attempt) {
+	for _, failure := range r.open {
+		var paths []string
+		for _, file := range failure.in.Wrote {
+			paths = append(paths, file.Path)
+		}
+		if r.written = append(r.written, notRewritten(paths, pass.in)...); failure.original() || !pass.original() {
+			r.past = append(r.past, failure)
+		}
+	}
+	r.attempts, r.open = append(r.attempts, pass), nil
+}
+
+// failure is the first that is open, or nil.
+func (r *rootEvidence) failure() *attempt {
+	if !r.failing() {
+		return nil
+	}
+	return r.open[0]
+}
+
+// counted returns the failures that its verdict is about.
+func (r *rootEvidence) counted() []*attempt {
+	switch {
+	case !r.failing():
+		return r.past
+	case !r.raced() && slices.ContainsFunc(r.open[1:], (*attempt).original):
+		return slices.DeleteFunc(slices.Clone(r.open), func(a *attempt) bool { return !a.original() })
+	}
+	return r.open
+}
+
+func (r *rootEvidence) replayPlan() replayPlan {
+	rules, failure := r.log.rules, r.failure()
+	limit := max(1, rules.Retries)
+	switch {
+	case failure == nil:
+	case rules.Retries == 0 && failure.original(), failure.hung() && rules.Excuses(result.TestMain, failure.in.Outside.Symptoms):
+		return replayPlan{}
+	case last(r.open).hung():
+		limit = 1
+	}
+	return r.replays.plan(failure, nil, limit)
+}
+
+func (r *rootEvidence) optedOut() bool { return r.log.first.optedOut() }
+
+func (r *rootEvidence) raced() bool { return slices.ContainsFunc(r.open, (*attempt).raced) }
+
+func (r *rootEvidence) refused() bool {
+	return r.failing() && r.open[0].in.Outside.Refused && r.open[0].original()
+}
+
+func (r *rootEvidence) failing() bool { return len(r.open) > 0 }
+
+func (r *rootEvidence) owesReplay() bool { return r.failing() && r.replayPlan().more }
+
+func (r *rootEvidence) failedAgain() bool { return len(r.open) > 1 }
+
+// lacksCleanEnd: checks after m.Run often run only when every test passed. They are
+// not worth a replay once the package is red anyway.
+func (r *rootEvidence) lacksCleanEnd() bool {
+	return r.cleanEnd == nil && (r.log.rules.ChecksAtExit || r.log.first.Lingered) && !r.testBlocks
+}
+
+func (r *rootEvidence) owesCleanEnd() bool { return r.lacksCleanEnd() && r.replayPlan().more }
+
+// unchecked names a test that passed first and cannot run twice, so that no
+// check at exit has seen what it leaves behind.
+func (r *rootEvidence) unchecked() string {
+	if r.cleanEnd == nil || !r.log.rules.ChecksOnlyAfterPass {
+		return ""
+	}
+	for _, name := range r.cleanEnd.trial.Omit {
+		if n := r.log.byName[name]; n != nil && n.assess().rule.verdict == result.Pass && n.assess().neverFailed() {
+			return name
+		}
+	}
+	return ""
+}
+
+func (r *rootEvidence) leftTestUnchecked() bool { return r.unchecked() != "" }
+
+func (r *rootEvidence) cleared() bool { return len(r.past) > 0 }
+
+func (r *rootEvidence) passedOnWrittenFiles() bool { return r.cleared() && len(r.written) > 0 }
+
+func (r *rootEvidence) flakedInExtraRuns() bool { return r.log.extraEnds() != nil }
+
+func (r *rootEvidence) unexplained() bool {
+	l := r.log
+	return !l.first.Clean && len(r.attempts) == 0 &&
+		!slices.ContainsFunc(l.tests, func(n *node) bool { return l.first.cases[n.name] == nil || unsettled(l.first.cases[n.name][0]) })
+}
+
+// blocked reports whether some verdict blocks whatever else happens.
+func (l *log) blocked() bool {
+	r, rule := l.assessRoot()
+	return r.testBlocks || r.failing() && rule.need == 0 && !l.rules.Excuses(result.TestMain, symptomsOf(detailsOf(r.counted())))
+}

@@ -1,0 +1,153 @@
+package judge
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+const (
+	raceEvidence        = "the race detector reported it, which no later pass could undo"
+	neverPassedEvidence = "it never passed: reruns skipped it, or gave no result"
+	optedOutEvidence    = "TestMain exited with status 0 before m.Run, so no test ran"
+	refusedEvidence     = "the test binary refused its flags; is one mistyped, or defined by other packages only?"
+	rootFlakyEvidence   = "failed outside every test, and not in a full replay"
+)
+
+// tally counts the attempts of one test or subtest, by kind.
+type tally struct {
+	all                    int
+	runs, failures, passes map[result.Kind]int
+}
+
+func count(attempts []result.Attempt) tally {
+	t := tally{len(attempts), map[result.Kind]int{}, map[result.Kind]int{}, map[result.Kind]int{}}
+	for _, a := range attempts {
+		t.runs[a.Kind]++
+		switch a.Outcome {
+		case result.OutcomeFail:
+			t.failures[a.Kind]++
+		case result.OutcomePass:
+			t.passes[a.Kind]++
+		}
+	}
+	return t
+}
+
+func say[E any](r *rule[E], e E, n tally, otherwise string) string {
+	if r.says == nil {
+		return otherwise
+	}
+	return r.says(e, n)
+}
+
+// whyNoMore says why there was no further trial.
+func (l *log) whyNoMore(stopped string, root *rootEvidence) string {
+	switch {
+	case stopped != "":
+		return "not rerun further: " + stopped
+	case l.rules.Retries == 0:
+		return "not rerun: --retries=0"
+	case root.refused():
+		return "the test binary refused its flags"
+	case l.rules.FailFast && l.blocked():
+		return "-failfast stopped at a failure that blocks"
+	}
+	return "no rerun got that far"
+}
+
+func passEvidence(e *evidence, _ tally) string {
+	if e.check != nil && e.neverFailed() {
+		return "it passed in the first pass; it fails when run again, even alone, which is not counted"
+	}
+	return ""
+}
+
+func flakyEvidence(e *evidence, _ tally) string {
+	seed := cmp.Or(strings.Join(e.seeds(), " "), fmt.Sprintf("seed %d", e.rules.Seed))
+	switch pass := e.pass(); {
+	case pass.in.trial.Kind == result.KindAlone && e.excused:
+		return "passed alone with " + seed
+	case pass.in.trial.Kind == result.KindAlone:
+		return "passed alone with " + seed + "; not replayed, so it may depend on its neighbours"
+	case e.suspect != nil && !e.skippedAtFirst():
+		return "passed first, failed in another test's replay, and passed in its own with " + seed
+	case pass.original():
+		return "passed in a replay in the original environment, with " + seed
+	case e.passedAlone():
+		return "passed alone, and in a replay with " + seed
+	}
+	return "passed in a replay with " + seed
+}
+
+func extraRunsEvidence(_ *evidence, n tally) string {
+	return fmt.Sprintf("new or changed on this branch, and failed %d of %d extra runs", n.failures[result.KindRepeat], n.runs[result.KindRepeat])
+}
+
+func hungEvidence(e *evidence, _ tally) string {
+	if len(e.alone) > 0 {
+		return "not rerun further: it used up the timeout"
+	}
+	return "not rerun: it used up the timeout"
+}
+
+func brokenEvidence(_ *evidence, n tally) string {
+	var parts []string
+	if n.failures[result.KindFirst] > 0 {
+		parts = append(parts, "in the first pass")
+	}
+	if n.failures[result.KindAlone] > 0 {
+		parts = append(parts, fmt.Sprintf("%d of %d times alone", n.failures[result.KindAlone], n.runs[result.KindAlone]))
+	}
+	if n.failures[result.KindReplay] > 0 {
+		parts = append(parts, fmt.Sprintf("in %d of %d replays", n.failures[result.KindReplay], n.runs[result.KindReplay]))
+	}
+	if last := len(parts) - 1; last > 0 {
+		parts[last] = "and " + parts[last]
+	}
+	text := "failed " + strings.Join(parts, ", ")
+	if n.passes[result.KindAlone] > 0 {
+		text = "passed alone, but " + text
+	}
+	return text
+}
+
+func writtenEvidence(e *evidence, _ tally) string {
+	return wroteEvidence(e.writtenBefore(e.pass().attempt))
+}
+
+func rootWrittenEvidence(r *rootEvidence, _ tally) string { return wroteEvidence(r.written) }
+
+func wroteEvidence(paths []string) string {
+	const shown = 5
+	files := strings.Join(paths[:min(len(paths), shown)], ", ")
+	if len(paths) > shown {
+		files += fmt.Sprintf(" and %d more files", len(paths)-shown)
+	}
+	return "it passed only after its failed attempt wrote " + files + "; commit or remove what it wrote"
+}
+
+// unmet begins the evidence of a TestMain that was left without an answer.
+func (r *rootEvidence) unmet() string {
+	switch {
+	case r.failing():
+		return "failed outside every test; "
+	case r.lacksCleanEnd():
+		return "a check after m.Run may have been hidden, and the package never ended cleanly; "
+	}
+	return "the package did not end cleanly, and no test accounts for that; "
+}
+
+func rootBrokenEvidence(r *rootEvidence, _ tally) string {
+	return fmt.Sprintf("failed outside every test, in %d full runs", len(r.open))
+}
+
+func uncheckedEvidence(r *rootEvidence, _ tally) string {
+	return "a failure may have hidden the check after m.Run, and no replay can make up for it: " + r.unchecked() + " fails when run again"
+}
+
+func rootExtraRunsEvidence(_ *rootEvidence, n tally) string {
+	return fmt.Sprintf("failed outside every test, in %d of %d extra runs of this branch's tests", n.failures[result.KindRepeat], n.runs[result.KindRepeat])
+}

@@ -1,0 +1,111 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+const leastBudget = 10 * time.Minute
+
+var errBudget = errors.New("ran out")
+
+// rerunLimiter decides when reruns may run. Together with go's own packages, no more
+// run at once than -p allows: a slot opens when go has no package left for it.
+type rerunLimiter struct {
+	session *session
+	started time.Time
+	slots   chan struct{}
+	// budgeted ends with the time for reruns, and reruns also with a mass failure.
+	budgeted, reruns context.Context
+	spend, halt      context.CancelCauseFunc
+	// done closes when the first pass is over.
+	done  chan struct{}
+	timer *time.Timer
+	ended time.Time
+
+	mu            sync.Mutex
+	total, opened int // total is 0 until the packages have been listed
+	finished      int
+	massFailure   error
+}
+
+func (s *session) newLimiter(ctx context.Context) *rerunLimiter {
+	l := &rerunLimiter{session: s, started: time.Now(), slots: make(chan struct{}, s.parallelism()), done: make(chan struct{}), finished: len(s.seen)}
+	l.budgeted, l.spend = context.WithCancelCause(ctx)
+	l.reruns, l.halt = context.WithCancelCause(l.budgeted)
+	return l
+}
+
+// expect tells how many packages go has to test.
+func (l *rerunLimiter) expect(packages int) {
+	// A budget that the user set is for a clock that starts after the first pass.
+	if l.session.opts.Budget == 0 {
+		l.change(func() { l.total = packages })
+	}
+}
+
+func (l *rerunLimiter) packageDone() { l.change(func() { l.finished++ }) }
+
+func (l *rerunLimiter) change(change func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	change()
+	free := 0
+	switch {
+	case !l.ended.IsZero():
+		free = cap(l.slots)
+	case l.total > 0:
+		free = cap(l.slots) - max(1, l.total-l.finished)
+	}
+	for ; l.opened < free; l.opened++ {
+		l.slots <- struct{}{}
+	}
+}
+
+func (l *rerunLimiter) firstPassDone() {
+	budget := l.session.opts.Budget
+	if budget == 0 {
+		budget = max(leastBudget, 2*time.Since(l.started)).Round(time.Second)
+	}
+	spent := fmt.Errorf("the --budget of %v for reruns %w", budget, errBudget)
+	l.timer = time.AfterFunc(budget-l.session.spent, func() { l.spend(spent) })
+	l.change(func() { l.ended = time.Now() })
+	close(l.done)
+}
+
+func (l *rerunLimiter) declareMassFailure() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.massFailure == nil {
+		l.massFailure = fmt.Errorf("more than --max-failures=%d tests failed", l.session.opts.MaxFailures)
+		l.halt(l.massFailure)
+	}
+}
+
+// awaitMassFailure waits for the first pass, and returns its mass failure if it was one.
+func (l *rerunLimiter) awaitMassFailure() error {
+	<-l.done
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.massFailure
+}
+
+// within runs work in a slot.
+func (l *rerunLimiter) within(ctx context.Context, work func() error) error {
+	select {
+	case <-l.slots:
+		defer func() { l.slots <- struct{}{} }()
+		return work()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (l *rerunLimiter) close() {
+	l.timer.Stop()
+	l.spend(nil)
+	l.session.spent += time.Since(l.ended)
+}

@@ -1,0 +1,49 @@
+package run
+
+import (
+	"context"
+
+	"github.com/gotestq/gotestq/runner/internal/suite"
+)
+
+// link is a test binary in the making.
+type link struct {
+	cancel context.CancelFunc
+	done   chan struct{}
+	binary *suite.Binary
+	err    error
+}
+
+// linkEarly starts the link while the package's other tests still run.
+func (j *job) linkEarly() { j.startLink(j.limiter.reruns) }
+
+func (j *job) startLink(ctx context.Context) {
+	if j.link != nil {
+		return
+	}
+	l := &link{done: make(chan struct{})}
+	ctx, l.cancel = context.WithCancel(ctx)
+	j.link = l
+	go func() {
+		all, _ := j.session.listing()
+		j.limiter.expect(len(all.paths))
+	}()
+	go func() {
+		defer close(l.done)
+		l.err = j.limiter.within(ctx, func() (err error) {
+			l.binary, err = j.session.ws.Link(ctx, j.path)
+			return err
+		})
+	}()
+}
+
+// dropBinary ends the link, if there is one, and removes its binary.
+func (j *job) dropBinary() {
+	if l := j.link; l != nil {
+		l.cancel()
+		if <-l.done; l.binary != nil {
+			l.binary.Remove()
+		}
+		j.link = nil
+	}
+}
