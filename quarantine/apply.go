@@ -10,8 +10,8 @@ import (
 )
 
 // Apply finds an owner for each failure and lists the decision's new flakes.
-// If write is false, or the file cannot be written, it leaves their entries in
-// d.Unwritten. It never changes what blocks.
+// If write is false, ctx has ended or the file cannot be written, it leaves their
+// entries in d.Unwritten. It never changes what blocks.
 func (f *File) Apply(ctx context.Context, d *Decision, write bool) (warnings []string) {
 	who := f.newOwnerFinder()
 	d.frozen = !write
@@ -32,11 +32,12 @@ func (f *File) Apply(ctx context.Context, d *Decision, write bool) (warnings []s
 	}
 	if write {
 		written := pl
-		err := f.change(func(now listing) (*yamlfile.Doc, error) {
+		err := f.change(ctx, func(now listing) (*yamlfile.Doc, error) {
 			written = d.fill(ctx, who, now.plan(d.policy, d.flakes))
 			return written.apply()
 		})
 		if err == nil {
+			d.Updated = written.size() > 0
 			f.noteListed(d, written)
 			return who.warnings
 		}

@@ -1,6 +1,7 @@
 package quarantine
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -153,5 +154,15 @@ func TestCheck(t *testing.T) {
 	want := "Gone is gone, Old expired on 2027-02-28, Twin is already listed on line 5, Young has no owner?, Aged has no filed issue, Ahead has no filed issue"
 	if strings.Join(got, ", ") != want {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestNothingIsListedOnceTheContextHasEnded(t *testing.T) {
+	f := module(t, "")
+	d := f.Decide(policy, runOf(failure("A", result.Flaky)))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if f.Apply(ctx, d, true); d.Updated || onDisk(t, f) != "" {
+		t.Errorf("the file holds %q", onDisk(t, f))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/internal/secret"
 	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -24,6 +25,7 @@ func (f *File) Decide(p Policy, run *result.Run) *Decision {
 		for _, test := range pkg.Notable {
 			blocked = blocked || rulings[test.TestID].Blocking
 			if listable(test) && !rulings[test.TestID].Quarantined {
+				test.Symptoms = secret.Mask(f.secrets, test.Symptoms) // they are about to be stored
 				d.flakes = append(d.flakes, test)
 			}
 		}
@@ -69,6 +71,11 @@ func (f *File) Rule(p Policy, pkg *result.Package) map[result.TestID]Ruling {
 	longestFirst := func(a, b result.Test) int { return len(b.Test) - len(a.Test) }
 	for _, test := range slices.SortedStableFunc(slices.Values(pkg.Notable), longestFirst) {
 		ruling := f.ruleOn(p, test, below[test.TestID])
+		if ruling.Quarantined && test.Verdict == result.Flaky && !test.Inherited && p.History.keepsFailing(test, p.Platform, pkg) {
+			ruling.Stuck, ruling.Blocking = true, p.FailOnStuck
+			ruling.Note = fmt.Sprintf("it has failed its last %d first passes, and passes only when rerun: "+
+				"suspect a file in your own home or temp directory, which reruns do not see", stuckAfter)
+		}
 		if !rulings[test.TestID].Blocking {
 			rulings[test.TestID] = ruling
 		}

@@ -18,6 +18,8 @@ type Decision struct {
 	Notes []string
 	// Unwritten is the YAML of the new entries that Apply did not write.
 	Unwritten string
+	// Updated is true if Apply changed the file.
+	Updated bool
 
 	policy Policy
 	flakes []result.Test // those that Apply is to list
@@ -30,7 +32,8 @@ type Ruling struct {
 	// this failure, or left the test out.
 	Quarantined bool
 	Blocking    bool
-	// Stuck is true for an excused test that failed every rerun the same way.
+	// Stuck is true for an excused test that failed every rerun the same way, or
+	// that passed a rerun but has failed its last five first passes.
 	Stuck bool
 	Owner string
 	Issue string

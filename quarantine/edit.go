@@ -136,7 +136,7 @@ func (edit Edit) apply(e entry.Entry, today time.Time) entry.Entry {
 // entry that it has. It returns the entry as YAML.
 func (f *File) Add(ctx context.Context, p Policy, id result.TestID, declared result.Position, edit Edit) (text string, warnings []string, err error) {
 	who := f.newOwnerFinder()
-	err = f.change(func(now listing) (*yamlfile.Doc, error) {
+	err = f.change(ctx, func(now listing) (*yamlfile.Doc, error) {
 		twins := now.byName[id]
 		if len(twins) > 1 && edit.steps["platforms"] != nil {
 			return nil, &yamlfile.Error{Line: now.doc.Entries[twins[1]].Line, Message: id.String() + " has several entries; set their platforms by hand"}

@@ -2,6 +2,7 @@ package quarantine
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,6 +22,9 @@ const fileName = ".quarantine.yaml"
 // File is a quarantine file, which need not exist yet. Methods that only read
 // it may be called at the same time; those that write must be called alone.
 type File struct {
+	// Waiting, if set, is told when a write has to wait for another writer.
+	Waiting func(message string)
+
 	root, path, name string
 	directories      map[string]string // import paths, by directory as the file gives it
 	secrets          result.Secrets
@@ -97,12 +101,25 @@ func (f *File) Root() string { return f.root }
 // Name returns the file's path as messages give it.
 func (f *File) Name() string { return f.name }
 
+// Warnings tells of lines that were read, but likely not as their author meant.
+func (f *File) Warnings() (warnings []string) {
+	for _, warning := range f.doc.Warnings {
+		warnings = append(warnings, f.name+":"+warning.Error())
+	}
+	return warnings
+}
+
 // Flags returns the text of each flag of run that the file's settings give, by
 // its name.
 func (f *File) Flags() map[string]string { return maps.Clone(f.doc.Settings.Flags) }
 
 // Remove deletes the entries with exactly these names, and their own comments.
 func (f *File) Remove(ids ...result.TestID) error {
+	return f.RemoveContext(context.Background(), ids...)
+}
+
+// RemoveContext is Remove that leaves the file as it is once ctx has ended.
+func (f *File) RemoveContext(ctx context.Context, ids ...result.TestID) error {
 	if len(ids) == 0 {
 		return nil
 	}
@@ -110,16 +127,21 @@ func (f *File) Remove(ids ...result.TestID) error {
 	for _, id := range ids {
 		removed[id] = true
 	}
-	return f.change(func(l listing) (*yamlfile.Doc, error) {
+	return f.change(ctx, func(l listing) (*yamlfile.Doc, error) {
 		return l.doc.Remove(func(e entry.Entry) bool { return removed[e.TestID] })
 	})
 }
 
 // change edits the file as it is now, which another run or a person may have
 // changed since Load.
-func (f *File) change(edit func(listing) (*yamlfile.Doc, error)) error {
+func (f *File) change(ctx context.Context, edit func(listing) (*yamlfile.Doc, error)) error {
 	var doc *yamlfile.Doc
-	err := safefile.Change(f.path, yamlfile.MaxSize, func(data []byte) (_ []byte, err error) {
+	waiting := func() {
+		if f.Waiting != nil {
+			f.Waiting("waiting for another gotestq to unlock " + f.name)
+		}
+	}
+	err := safefile.Change(ctx, f.path, yamlfile.MaxSize, waiting, func(data []byte) (_ []byte, err error) {
 		if doc, err = yamlfile.Parse(data, f.importPath); err != nil {
 			return nil, err
 		}
@@ -128,6 +150,9 @@ func (f *File) change(edit func(listing) (*yamlfile.Doc, error)) error {
 		}
 		return doc.Bytes(), nil
 	})
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
 	if _, placed := errors.AsType[*yamlfile.Error](err); placed {
 		return fmt.Errorf("%s:%w", f.name, err)
 	}

@@ -21,6 +21,9 @@ import (
 type History struct {
 	file  *File
 	store func() history.Store
+	// newest gives the records as they were when it was first asked, or since
+	// the last write.
+	newest func() *history.Newest
 }
 
 // OpenHistory returns the history of f's repository that is kept in dir, else
@@ -31,12 +34,34 @@ func OpenHistory(dir string, f *File) *History {
 	if cache, err := os.UserCacheDir(); dir == "" && err == nil {
 		dir = filepath.Join(cache, "gotestq", "history")
 	}
-	return &History{f, sync.OnceValue(func() history.Store {
+	h := &History{file: f, store: sync.OnceValue(func() history.Store {
 		if dir == "" {
 			return history.Store{}
 		}
 		return history.Store{Dir: filepath.Join(dir, repo.Identity(f.root))}
 	})}
+	h.forgetNewest()
+	return h
+}
+
+func (h *History) forgetNewest() {
+	h.newest = sync.OnceValue(func() *history.Newest { return &history.Newest{Store: h.store()} })
+}
+
+// stuckAfter is how many first passes in a row a listed test has to fail for its
+// passing reruns to be put down to their fresh directories.
+const stuckAfter = 5
+
+// keepsFailing reports whether this failure is the last of stuckAfter in a row.
+func (h *History) keepsFailing(test result.Test, platform string, pkg *result.Package) bool {
+	if h == nil || !inFirstPass(test, result.OutcomeFail) {
+		return false
+	}
+	var started time.Time // a shard may have recorded this very run
+	if len(pkg.Processes) > 0 {
+		started = pkg.Processes[0].Started
+	}
+	return h.newest().FailedLast(stuckAfter-1, test.TestID, platform, started)
 }
 
 // Record counts the run's first-pass results that were not cached: those of
@@ -58,6 +83,7 @@ func (h *History) Record(d *Decision) error {
 	if len(packages) == 0 {
 		return nil
 	}
+	defer h.forgetNewest()
 	return h.write(func(s history.Store) error { return s.Add(d.Run.Started, secret.Mask(h.file.secrets, packages)) })
 }
 

@@ -77,7 +77,7 @@ func TestMostUrgentFirst(t *testing.T) {
 	h := OpenHistory(t.TempDir(), f)
 	record(t, h, 0, "Mended!")
 	for n := range promisingStreak {
-		record(t, h, n+1, "Mended", "Calm!", "Stuck!!")
+		record(t, h, n+1, "Mended", []string{"Calm", "Calm!"}[n%2], "Stuck!!")
 	}
 	standings, _ := f.Standings(policy, h)
 	var got []string
@@ -175,5 +175,31 @@ func BenchmarkRecord100000Subtests(b *testing.B) {
 	}
 	for b.Loop() {
 		must(b, h.Record(&Decision{Run: run}))
+	}
+}
+
+func TestAListedFlakeThatKeepsFailingIsStuck(t *testing.T) {
+	for earlier, want := range map[string]bool{"xxxx": true, "xxx": false, "xxxx.xxx": false, "x.xx-xx": true, "xxwx": false} {
+		f := module(t, entries("A"))
+		p := policy
+		p.History, p.FailOnStuck = OpenHistory(t.TempDir(), f), true
+		var run *result.Run
+		for i, mark := range earlier + "x" { // the last is this run, as a shard would record it
+			run = runOf(failure("A", result.Flaky))
+			run.Started = run.Started.Add(time.Duration(i) * time.Second)
+			run.Packages[0].Processes = []result.Process{{Started: run.Started}}
+			switch mark {
+			case '.':
+				run.Packages[0].Notable, run.Packages[0].Plain = nil, []result.Plain{{Name: "A"}}
+			case '-':
+				run.Packages[0].Notable, run.Packages[0].Plain = nil, []result.Plain{{Name: "B"}}
+			case 'w':
+				run.Platform = "windows/amd64"
+			}
+			must(t, p.History.Record(&Decision{Run: run}))
+		}
+		if r := f.Decide(p, run).Rulings[id("A")]; r.Stuck != want || r.Blocking != want {
+			t.Errorf("after %s: got %+v", earlier, r)
+		}
 	}
 }

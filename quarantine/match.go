@@ -20,11 +20,14 @@ type Policy struct {
 	// Now is when the entries are judged. The zero time stands for the present.
 	Now time.Time
 	// FailOnFlaky blocks on a flake that no entry excuses, and FailOnStuck on
-	// an excused test that never passed.
+	// an excused test that never passed, or is stuck by the History.
 	FailOnFlaky, FailOnStuck bool
 	// MaxNew is the most flakes that one run may list. With 0 it lists none, and
 	// says so in a note; the gotestq command uses 10.
 	MaxNew int
+	// History, if set, is asked whether a listed flake has failed its last five
+	// first passes, which makes it stuck. No other result makes it read anything.
+	History *History
 
 	// passed has the listed subtests that passed in the run at hand. A failure
 	// whose name goes on from one of these is its sibling, with a slash in its own

@@ -102,6 +102,8 @@ func (s *Standing) advise(p Policy, streak int) int {
 		{s.Expired, "expired", "it excuses nothing now; fix the test, or extend it: " + extend},
 		{!s.Skip && len(s.Recent) > 0 && s.Recent[len(s.Recent)-1] == result.Broken,
 			"stuck", "it failed every attempt in its last run; see why: gotestq diagnose " + name},
+		{!s.Skip && len(s.Recent) >= stuckAfter && !slices.Contains(s.Recent[len(s.Recent)-stuckAfter:], result.Pass),
+			"stuck", fmt.Sprintf("it failed its last %d first passes; see why: gotestq diagnose %s", stuckAfter, name)},
 		{!s.Expires.IsZero() && !s.Expires.After(p.today().AddDate(0, 0, soon)), "expiring", "fix the test, or extend it: " + extend},
 		{!s.Skip && streak >= promisingStreak, "ready to verify", fmt.Sprintf("its last %d runs passed: %s", streak, verify)},
 		{s.Owner == "", "no owner", "name one: gotestq add " + name + " --owner=@team"},

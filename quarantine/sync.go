@@ -115,7 +115,7 @@ func (s *syncer) provide(ctx context.Context, entry Standing) error {
 		return err
 	}
 	s.did("linked", "link", "%s to %s", entry, issue.URL)
-	return s.link(entry.TestID, issue)
+	return s.link(ctx, entry.TestID, issue)
 }
 
 func (s *syncer) create(ctx context.Context, entry Standing) error {
@@ -142,18 +142,18 @@ func (s *syncer) create(ctx context.Context, entry Standing) error {
 		return cmp.Or(err, fmt.Errorf("the tracker dropped the mark from %s; put that link in the entry of %s by hand", own.URL, entry))
 	}
 	s.tell(fmt.Sprintf("filed %s for %s", issue.URL, entry))
-	if failed := s.link(entry.TestID, issue); failed != nil || err != nil || issue.Number == own.Number {
+	if failed := s.link(ctx, entry.TestID, issue); failed != nil || err != nil || issue.Number == own.Number {
 		return failed
 	}
 	return s.client.Move(ctx, own.Number, tracker.Dropped, fmt.Sprintf("Duplicate of #%d", issue.Number))
 }
 
 // link writes an issue's link into the test's entries that have none.
-func (s *syncer) link(id result.TestID, issue tracker.Issue) error {
+func (s *syncer) link(ctx context.Context, id result.TestID, issue tracker.Issue) error {
 	if s.DryRun {
 		return nil
 	}
-	return s.file.change(func(now listing) (*yamlfile.Doc, error) {
+	return s.file.change(ctx, func(now listing) (*yamlfile.Doc, error) {
 		changed := map[int]entry.Entry{}
 		for _, i := range now.byName[id] {
 			if e := now.doc.Entries[i]; !filed(e.Issue) {

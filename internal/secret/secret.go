@@ -21,9 +21,6 @@ import (
 // written to. Map keys, bytes and named string types such as verdicts stay as
 // they are. The value must have no cycle.
 func Mask[T any](secrets result.Secrets, value T) T {
-	if len(secrets) == 0 {
-		return value
-	}
 	m := masker{all: secrets, long: secrets.InNames(), inCommands: secrets}
 	if masked, changed := m.mask(reflect.ValueOf(&value).Elem(), secrets); changed {
 		return masked.Interface().(T)
@@ -107,6 +104,12 @@ func (m masker) maskFields(v reflect.Value) (_ reflect.Value, changed bool) {
 
 func (m masker) maskElements(v reflect.Value, secrets result.Secrets) (_ reflect.Value, changed bool) {
 	if v.Type().Elem().Kind() == reflect.Uint8 {
+		return v, false
+	}
+	// There can be a million of these, and reflection would be most of their cost.
+	if plain, ok := reflect.TypeAssert[[]result.Plain](v); ok && !slices.ContainsFunc(plain, func(p result.Plain) bool {
+		return m.long.Mask(p.Name) != p.Name || p.Output != "" && m.all.Mask(p.Output) != p.Output
+	}) {
 		return v, false
 	}
 	for i := range v.Len() {

@@ -1,7 +1,8 @@
 package result
 
 import (
-	"strings"
+	"path"
+	"regexp"
 
 	"github.com/gotestq/gotestq/internal/testname"
 )
@@ -27,8 +28,12 @@ func (id TestID) String() string {
 	if id.Test == "" {
 		return id.Package
 	}
-	return id.Package[strings.LastIndexByte(id.Package, '/')+1:] + "." + id.Test
+	return path.Base(majorVersion.ReplaceAllString(id.Package, "")) + "." + id.Test
 }
+
+// majorVersion ends the path of a module such as example.com/tool/v2, which
+// people and go call tool.
+var majorVersion = regexp.MustCompile(`/v(?:[2-9]|[1-9]\d+)$`)
 
 // Verdict says what a test's attempts showed.
 type Verdict string

@@ -39,6 +39,7 @@ type call struct {
 	operands       []string
 	goArgs         runner.Args // of a command with goFlags; only run's still has its packages
 	stdout, stderr io.Writer
+	hasOutputs     bool // the reports of earlier runs are gone
 	now            time.Time
 }
 
@@ -53,7 +54,11 @@ func Main(args []string) int {
 	defer stop()
 	c := &call{commands: commands(), stdout: os.Stdout, stderr: os.Stderr, now: time.Now()}
 	cmd, rest := c.commands.choose(args)
-	return finish(c.stderr, cmd.execute(ctx, c, rest))
+	err := cmd.execute(ctx, c, rest)
+	if err != nil && !c.hasOutputs && (cmd.name == "run" || cmd.name == "merge") {
+		removeStaleReports(cmd.name, rest)
+	}
+	return finish(c.stderr, err)
 }
 
 func (cmd *command) execute(ctx context.Context, c *call, args []string) error {

@@ -3,6 +3,7 @@ package cli
 import (
 	"flag"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/gotestq/gotestq/internal/spelling"
@@ -46,6 +47,8 @@ func setFlag(flags *flag.FlagSet, args []string) (int, error) {
 	case hasValue:
 	case isSwitch(f):
 		value = "true"
+	case len(args) > 1 && flagLike.MatchString(args[1]):
+		return 0, missingValue(f, args[1])
 	case len(args) > 1:
 		value, used = args[1], 2
 	default:
@@ -55,6 +58,12 @@ func setFlag(flags *flag.FlagSet, args []string) (int, error) {
 		return 0, usagef("--%s=%s: %s", name, value, wanted(f, err))
 	}
 	return used, nil
+}
+
+var flagLike = regexp.MustCompile(`^--?[A-Za-z]\S*$|^--$`)
+
+func missingValue(f *flag.Flag, took string) error {
+	return usagef("--%s needs a value, and would take %s for it; is a shell variable empty? If you mean that value, write --%[1]s=%[2]s", f.Name, took)
 }
 
 // wanted replaces package flag's bare "parse error" with the remedy.

@@ -4,17 +4,28 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"go/build"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
+	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/runner"
 )
 
 // parseGoFlags sets our flags, which have two dashes, and leaves the rest to go
 // test and the test binary.
 func parseGoFlags(ctx context.Context, flags *flag.FlagSet, args []string) (runner.Args, error) {
+	var detached [][]string // flags of ours whose value was the next word
 	goArgs, err := runner.ParseArgs(ctx, args, func(args []string, beforePackages bool) (int, error) {
 		used, err := setFlag(flags, args)
 		if pointer := gotestsumPointer(args[0], beforePackages); used == 0 && err == nil && pointer != "" {
 			return 0, usagef("%s", pointer)
+		}
+		if used == 2 {
+			detached = append(detached, args[:2])
 		}
 		return used, err
 	})
@@ -26,5 +37,39 @@ func parseGoFlags(ctx context.Context, flags *flag.FlagSet, args []string) (runn
 			return goArgs, usagef("%s. Did you mean --%s?", usage.Message, near)
 		}
 	}
+	for _, pair := range detached {
+		if f := flags.Lookup(strings.TrimLeft(pair[0], "-")); err == nil && namesPackages(ctx, goArgs, f, pair[1]) {
+			err = missingValue(f, pair[1])
+		}
+	}
 	return goArgs, err
+}
+
+// namesPackages reports whether a flag's value was more likely meant for go, as
+// in "--history $UNSET ./...". The run would test other packages, and may pass.
+func namesPackages(ctx context.Context, goArgs runner.Args, f *flag.Flag, word string) bool {
+	if strings.HasSuffix(word, "...") || strings.Contains(word, "/...") || strings.HasSuffix(word, ".go") {
+		return true
+	}
+	if dir := word; build.IsLocalImport(filepath.ToSlash(word)) || filepath.IsAbs(word) {
+		if !filepath.IsAbs(dir) {
+			dir = filepath.Join(goArgs.Dir(), dir)
+		}
+		files, _ := os.ReadDir(dir)
+		return slices.ContainsFunc(files, func(file fs.DirEntry) bool { return strings.HasSuffix(file.Name(), ".go") })
+	}
+	// Asking go costs a process, so a value that is plainly one is spared that.
+	others, _ := goArgs.Operands()
+	first, _, hasSlash := strings.Cut(word, "/")
+	here, _ := quarantine.Identify(goArgs.Dir(), ".", "")
+	likeImport := hasSlash && strings.Contains(strings.TrimPrefix(first, "."), ".") || strings.HasPrefix(here.Package+"/", first+"/")
+	if getter, ok := f.Value.(flag.Getter); !ok || getter.Get() != any(word) || len(others) > 0 && !likeImport ||
+		slices.Contains([]string{".json", ".xml", ".html", ".yaml"}, filepath.Ext(word)) {
+		return false
+	}
+	if slices.Contains([]string{"all", "std", "cmd", "tool", "work"}, word) {
+		return true
+	}
+	found, _ := runner.Locate(ctx, goArgs.Dir(), goArgs.Dir(), []string{word})
+	return len(found) == 1 && found[0].Missing == ""
 }

@@ -56,11 +56,11 @@ func (m *mergeFlags) merge(ctx context.Context, c *call) error {
 	if err := m.planOutputs(shards); err != nil {
 		return err
 	}
-	file, history, err := m.store.open(".")
+	file, history, err := m.store.load(".")
 	if err != nil {
 		return err
 	}
-	if err := m.policy.adopt(c, file); err != nil {
+	if err := m.policy.adopt(c, file, history); err != nil {
 		return err
 	}
 	out, err := m.outputs.open(c, view{json: m.json}, file)

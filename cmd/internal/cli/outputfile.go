@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rogpeppe/go-internal/robustio"
+
 	"github.com/gotestq/gotestq/quarantine"
 )
 
@@ -86,7 +88,8 @@ func (f outputFile) remove() {
 	}
 }
 
-// write makes the file and its directories, and leaves no half-written one.
+// write makes the file and its directories. The content goes to a draft first,
+// so that a kill leaves no half of it under the file's name.
 func (f outputFile) write(content func(io.Writer) error) error {
 	if info, err := os.Stat(f.path); err == nil && standardStream(info) != nil {
 		return f.explain(content(standardStream(info)))
@@ -94,15 +97,35 @@ func (f outputFile) write(content func(io.Writer) error) error {
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
 		return f.explain(err)
 	}
-	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
-	if err != nil {
-		return f.explain(err)
+	target, _ := filepath.EvalSymlinks(f.path) // a rename would replace the link itself
+	target = cmp.Or(target, f.path)
+	old, _ := os.Lstat(target)
+	if old == nil || old.Mode().IsRegular() {
+		draft := target + ".gotestq~"
+		defer os.Remove(draft)
+		err := writeFile(draft, content)
+		if err == nil {
+			err = robustio.Rename(draft, target)
+		}
+		if err == nil || old == nil {
+			return f.explain(err)
+		}
 	}
-	buffered := bufio.NewWriterSize(file, 64<<10)
-	if err = cmp.Or(content(buffered), buffered.Flush(), file.Close()); err != nil {
+	// A pipe, a device, or a file mounted into a container cannot be replaced.
+	err := writeFile(f.path, content)
+	if err != nil {
 		f.remove()
 	}
 	return f.explain(err)
+}
+
+func writeFile(path string, content func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(file, 64<<10)
+	return cmp.Or(content(buffered), buffered.Flush(), file.Close())
 }
 
 func (f outputFile) explain(err error) error {

@@ -66,6 +66,7 @@ func (o *outputFlags) open(c *call, v view, file *quarantine.File) (*outputs, er
 	if out.Console, err = report.NewConsole(c.stdout, c.stderr, options); err != nil {
 		return nil, usagef("--format=%s: %v", o.format, err)
 	}
+	c.hasOutputs = true
 	for _, f := range out.files {
 		err = errors.Join(err, f.reserve())
 	}
@@ -73,6 +74,7 @@ func (o *outputFlags) open(c *call, v view, file *quarantine.File) (*outputs, er
 		out.abandon()
 		return nil, err
 	}
+	(&call{stderr: out.Stderr()}).warnAll(file.Warnings())
 	return out, nil
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -22,7 +23,7 @@ func matchStandings(file *quarantine.File, standings []quarantine.Standing, dir,
 	}
 	keep := func(matches func(name string) bool) []quarantine.Standing {
 		return slices.DeleteFunc(slices.Clone(standings), func(s quarantine.Standing) bool {
-			return !slices.ContainsFunc([]string{s.Test, s.String(), s.Package + "." + s.Test, s.Package}, matches)
+			return !slices.ContainsFunc([]string{s.Test, s.String(), path.Base(s.Package) + "." + s.Test, s.Package + "." + s.Test, s.Package}, matches)
 		})
 	}
 	literal := strings.ReplaceAll(pattern, " ", "_")

@@ -28,7 +28,7 @@ func definePolicyFlags(flags *flag.FlagSet) *policyFlags {
 	flags.BoolVar(&p.fileIssues, "file-issues", false, "file an issue for each new entry, as sync does")
 	flags.IntVar(&p.policy.MaxNew, "max-new", 10, "with more than `N` new flakes, list none: that is a mass failure")
 	flags.Func("fail-on", "also block on `KINDS`, with commas: flaky (a flake not yet listed), "+
-		"stuck (a listed test that failed every attempt), or none", p.setFailOn)
+		"stuck (a listed test that failed every attempt, or its last five first passes), or none", p.setFailOn)
 	return p
 }
 
@@ -50,8 +50,8 @@ func (p *policyFlags) setFailOn(kinds string) error {
 
 // adopt takes the file's settings for the flags that the command has and the
 // user did not give, and checks the counts.
-func (p *policyFlags) adopt(c *call, file *quarantine.File) error {
-	p.policy.Now = c.now
+func (p *policyFlags) adopt(c *call, file *quarantine.File, history *quarantine.History) error {
+	p.policy.Now, p.policy.History = c.now, history
 	settings := file.Flags()
 	p.flags.Visit(func(f *flag.Flag) { delete(settings, f.Name) })
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
@@ -74,24 +74,34 @@ func (p *policyFlags) adopt(c *call, file *quarantine.File) error {
 // fault is a failure of gotestq's own so far.
 func (p *policyFlags) conclude(ctx context.Context, c *call, file *quarantine.File, history *quarantine.History,
 	run *result.Run, out *outputs, fault error) error {
-	if signal := signalOf(ctx); signal != 0 {
-		run.Signal, run.Complete = signal, false
+	during := *c
+	during.stderr = out.Stderr()
+	file.Waiting = func(message string) { during.warn("%s", message) }
+	decide := func() *quarantine.Decision {
+		if signal := signalOf(ctx); signal != 0 {
+			run.Signal, run.Complete = signal, false
+		}
+		return file.Decide(p.policy, run)
 	}
-	d := file.Decide(p.policy, run)
+	d := decide()
+	warnings := file.Apply(ctx, d, !p.noUpdate)
+	// Writing the file is the point of no return. Until then a signal makes the
+	// run incomplete, and nothing is listed.
+	if signalOf(ctx) != run.Signal && !d.Updated {
+		d, warnings = decide(), nil
+	}
+	during.warnAll(warnings)
 	if fault != nil && run.Signal == 0 {
 		d.ExitCode = exitOwn
 	}
-	during := *c
-	during.stderr = out.Stderr()
-	during.warnAll(file.Apply(ctx, d, !p.noUpdate))
 	if err := history.Record(d); err != nil {
 		during.warn("this run is not in the history: %v", err)
 	}
 	if p.fileIssues && run.Complete {
 		p.tracker.fileIssues(ctx, &during, file, history, d)
 	}
-	if signal := signalOf(ctx); signal != 0 { // it may have come only now
-		run.Signal, run.Complete, d.ExitCode = signal, false, 128+signal
+	if signal := signalOf(ctx); signal != 0 {
+		run.Signal, d.ExitCode = signal, 128+signal
 	}
 	if err := errors.Join(fault, out.finish(d)); err != nil && run.Signal == 0 {
 		return exitError{exitOwn, fmt.Sprint(err)}

@@ -24,11 +24,11 @@ Examples:
   gotestq remove example.com/shop/cart 'TestCheckout/by card'`,
 	define: func(flags *flag.FlagSet) action {
 		store := defineFileFlag(flags)
-		return func(_ context.Context, c *call) error { return removeEntry(c, store) }
+		return func(ctx context.Context, c *call) error { return removeEntry(ctx, c, store) }
 	},
 }
 
-func removeEntry(c *call, store *storeFlags) error {
+func removeEntry(ctx context.Context, c *call, store *storeFlags) error {
 	file, id, err := openEntry(c, "remove", store)
 	if err != nil {
 		return err
@@ -38,7 +38,7 @@ func removeEntry(c *call, store *storeFlags) error {
 	if entries == 0 {
 		return usagef("%s has no entry for %s %s; %s", file.Name(), id.Package, id.Test, entryHint(id, listed))
 	}
-	if err := file.Remove(id); err != nil {
+	if err := file.RemoveContext(ctx, id); err != nil {
 		return err
 	}
 	what := plain.LogLine(id.String())

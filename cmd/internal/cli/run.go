@@ -72,11 +72,11 @@ func (r *runFlags) run(ctx context.Context, c *call) error {
 		}
 		return exit(status)
 	}
-	file, history, err := r.store.open(args.Dir())
+	file, history, err := r.store.load(args.Dir())
 	if err != nil {
 		return err
 	}
-	if err := r.policy.adopt(c, file); err != nil {
+	if err := r.policy.adopt(c, file, history); err != nil {
 		return err
 	}
 	r.fillInDefaults()

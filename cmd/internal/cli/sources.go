@@ -13,13 +13,21 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-// testSources are the tests that packages declare, by import path.
-type testSources map[string]result.Source
+// testSources are the tests that packages declare.
+type testSources struct {
+	of map[string]result.Source
+	// compared counts the names that were looked at for a slip.
+	compared int
+}
+
+// maxCompared keeps check quick when thousands of tests are gone at once, which
+// is no slip anyway.
+const maxCompared = 100_000
 
 // locateTests asks go in each package's own module, since one file may serve
 // all the modules of a repository.
-func locateTests(ctx context.Context, file *quarantine.File, ids []result.TestID) (testSources, error) {
-	sources := testSources{}
+func locateTests(ctx context.Context, file *quarantine.File, ids []result.TestID) (*testSources, error) {
+	sources := map[string]result.Source{}
 	var packages []string
 	for _, id := range ids {
 		if _, seen := sources[id.Package]; !seen {
@@ -39,17 +47,17 @@ func locateTests(ctx context.Context, file *quarantine.File, ids []result.TestID
 			sources[paths[i]] = source
 		}
 	}
-	return sources, nil
+	return &testSources{of: sources}, nil
 }
 
-func (s testSources) declared(id result.TestID) result.Position {
-	return s[id.Package].Tests[testname.Top(id.Test)]
+func (s *testSources) declared(id result.TestID) result.Position {
+	return s.of[id.Package].Tests[testname.Top(id.Test)]
 }
 
 // missing says why a test is not in the source, or "" if it is, and gives the
 // name that it may be a slip for.
-func (s testSources) missing(id result.TestID) (why, near string) {
-	source := s[id.Package]
+func (s *testSources) missing(id result.TestID) (why, near string) {
+	source := s.of[id.Package]
 	top := testname.Top(id.Test)
 	if source.Missing != "" {
 		return "is in a package that cannot be found (" + source.Missing + ")", ""
@@ -61,6 +69,10 @@ func (s testSources) missing(id result.TestID) (why, near string) {
 	if _, ok := source.Tests["Test"+top]; ok {
 		return why, "Test" + top
 	}
+	if s.compared > maxCompared {
+		return why, ""
+	}
+	s.compared += len(source.Tests)
 	near, distance := spelling.Nearest(top, slices.Collect(maps.Keys(source.Tests)))
 	if distance > max(2, len(strings.TrimPrefix(top, "Test"))/2) && !strings.HasPrefix(near, top) {
 		near = ""

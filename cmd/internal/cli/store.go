@@ -25,13 +25,24 @@ func defineFileFlag(flags *flag.FlagSet) *storeFlags {
 	return s
 }
 
-// open reads the file for the working directory dir.
-func (s *storeFlags) open(dir string) (*quarantine.File, *quarantine.History, error) {
+// load reads the file for the working directory dir.
+func (s *storeFlags) load(dir string) (*quarantine.File, *quarantine.History, error) {
 	file, err := quarantine.Load(dir, s.file)
 	if err != nil {
 		return nil, nil, usagef("%v", err)
 	}
 	return file, quarantine.OpenHistory(s.history, file), nil
+}
+
+// open is load for a command that has no console to show the file's warnings.
+func (s *storeFlags) open(dir string) (*quarantine.File, *quarantine.History, error) {
+	file, history, err := s.load(dir)
+	if err == nil {
+		c := &call{stderr: os.Stderr}
+		c.warnAll(file.Warnings())
+		file.Waiting = func(message string) { c.warn("%s", message) }
+	}
+	return file, history, err
 }
 
 // openExisting is for the commands that would find nothing amiss in an empty

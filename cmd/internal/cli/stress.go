@@ -21,8 +21,8 @@ var stressCommand = &command{
 	operands: "PACKAGE [TEST] [flags] [go test's flags]",
 	summary:  "measure how often a test fails",
 	about: `Stress builds a package's tests once and runs them again and again, each time
-in a new process with empty home and temp directories. It prints the failure rate,
-and one log for each way of failing. It exits 1 if any run failed.
+in a new process with empty home and temp directories. It prints the failure
+rate, and one log for each way of failing. It exits 1 if any run failed.
 
 TEST runs alone, or among the tests that -run selects. Of go test's flags, -p is
 the number of processes at once, -failfast stops at the first failure, and

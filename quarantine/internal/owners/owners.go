@@ -55,6 +55,8 @@ var (
 	anyHeading = regexp.MustCompile(`(?m)^\^?\[[^\]\n]+\](?:\[\d*\])?(?:\s|$)`)
 	heading    = regexp.MustCompile(`^\^?\[([^\]]+)\](?:\[\s*\d*\s*\])?(\s.*)?$`)
 	pathFirst  = regexp.MustCompile(`^((?:\\.|[^\s\\])*)(.*)$`)
+	oddLineEnd = regexp.MustCompile(`[\r\x{85}\x{2028}\x{2029}]`)
+	oddSpace   = regexp.MustCompile(`[^\PZ ]|[\x{200b}\x{feff}]`)
 	ownerForm  = regexp.MustCompile(`^(?:@@?[\w.-]+(?:/[\w.-]+)*|[^@\s]+@[^@\s]+\.[^@\s]+)$`)
 )
 
@@ -63,11 +65,21 @@ var (
 func Parse(name, text string, gitLab bool) (*File, []string) {
 	p := parser{gitLab: gitLab, file: &File{sections: make([][]*rule, 1)}, named: map[string]int{}}
 	var warnings []string
-	for i, line := range strings.Split(text, "\n") {
+	if strings.Contains(text, "\x00") {
+		return p.file, []string{name + " is not UTF-8 text, so it names no owners; save it as UTF-8"}
+	}
+	if text = strings.ReplaceAll(text, "\r\n", "\n"); oddLineEnd.MatchString(text) {
+		warnings = append(warnings, name+" has line ends that are neither LF nor CRLF, which the forge may not read; save it with LF")
+	}
+	for i, line := range strings.Split(oddLineEnd.ReplaceAllString(text, "\n"), "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
-		if fault := p.read(line); fault != "" && len(warnings) < maxWarnings {
+		fault := p.read(oddSpace.ReplaceAllString(line, " "))
+		if fault == "" && oddSpace.MatchString(line) {
+			fault = "this line has a no-break or other unusual space, which the forge may not read; use a plain one"
+		}
+		if fault != "" && len(warnings) < maxWarnings {
 			warnings = append(warnings, fmt.Sprintf("%s:%d: %s", name, i+1, fault))
 		}
 	}

@@ -106,3 +106,15 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestOddLineEndsAndSpacesAreReadWithAWarning(t *testing.T) {
+	for text, want := range map[string]string{
+		"# ours\r* @all\r*.go @go\r": "line ends",
+		"* @all\n*.go\u00a0@go\n":    "CODEOWNERS:2: this line has a no-break",
+	} {
+		file, warnings := Parse("CODEOWNERS", text, false)
+		if got := strings.Join(file.Of("a.go"), " "); got != "@go" || len(warnings) != 1 || !strings.Contains(warnings[0], want) {
+			t.Errorf("%q: got %q and %q", text, got, warnings)
+		}
+	}
+}

@@ -7,6 +7,6 @@ import (
 	"os"
 )
 
-func lock(dir string) (unlock func(), err error) { return lockByFile(dir) }
+func lock(path string) (unlock func(), err error) { return lockInCache(path) }
 
 func keepOwner(*os.File, fs.FileInfo) {}

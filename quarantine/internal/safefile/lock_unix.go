@@ -3,35 +3,33 @@
 package safefile
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"syscall"
-	"time"
 )
 
-// lockTimeout ends the wait for a lock that may never be given up, such as
-// that of a script which runs gotestq under flock.
-const lockTimeout = 30 * time.Second
-
-// lock locks the directory itself. That needs no file, and all writers agree on
-// it whatever their user, environment or container.
-func lock(dir string) (unlock func(), err error) {
-	directory, err := os.Open(dir)
-	if err != nil {
-		return nil, err
-	}
-	for deadline := time.Now().Add(lockTimeout); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
-		if err = syscall.Flock(int(directory.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
-			return func() { directory.Close() }, nil
+// lock locks a file beside path, on which all writers agree whatever their user,
+// environment or container. Locking the directory would wait for ever under
+// "flock . gotestq".
+func lock(path string) (unlock func(), err error) {
+	name := path + lockSuffix
+	for {
+		file, err := os.OpenFile(name, os.O_RDONLY|os.O_CREATE, 0o666)
+		if err != nil { // as in a read-only directory, where the write will say so
+			return lockInCache(path)
 		}
-		if !errors.Is(err, syscall.EWOULDBLOCK) { // as on NFS
-			directory.Close()
-			return lockByFile(dir)
+		unlock := func() { _ = os.Remove(name); file.Close() }
+		if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil { // as on NFS
+			unlock()
+			return lockInCache(path)
 		}
+		// The last holder removed the file, so the lock counts only on the present one.
+		held, _ := file.Stat()
+		if present, err := os.Stat(name); err == nil && os.SameFile(held, present) {
+			return unlock, nil
+		}
+		file.Close()
 	}
-	directory.Close()
-	return nil, errors.New("another program keeps its directory locked")
 }
 
 // keepOwner keeps root in a container from taking over the user's file.

@@ -5,6 +5,7 @@ package safefile
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -40,13 +41,17 @@ func Read(path string, limit int64) ([]byte, error) {
 }
 
 // Change replaces a file's contents, as Read gives them, with what edit makes
-// of them. It holds a lock meanwhile, and writes nothing if they are the same.
-func Change(path string, limit int64, edit func([]byte) ([]byte, error)) error {
+// of them. It holds a lock meanwhile, and writes nothing if they are the same or
+// ctx has ended. It calls waiting if the lock is not to be had at once.
+func Change(ctx context.Context, path string, limit int64, waiting func(), edit func([]byte) ([]byte, error)) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	path = target(path)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	unlock, err := lock(filepath.Dir(path))
+	unlock, err := awaitLock(ctx, path, waiting)
 	if err != nil {
 		return err
 	}
@@ -56,7 +61,7 @@ func Change(path string, limit int64, edit func([]byte) ([]byte, error)) error {
 		return err
 	}
 	after, err := edit(before)
-	if err != nil || bytes.Equal(before, after) {
+	if err = cmp.Or(err, ctx.Err()); err != nil || bytes.Equal(before, after) {
 		return err
 	}
 	return replace(path, after)

@@ -3,6 +3,7 @@
 package safefile
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -29,7 +30,7 @@ func TestMain(m *testing.M) {
 	switch path := os.Getenv("WRITER_PATH"); os.Getenv("WRITER_MEETS") {
 	case "full disk":
 		_ = syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 100, Max: 100})
-		fmt.Print(Change(path, limit, appending(strings.Repeat("x", 1000))))
+		fmt.Print(Change(context.Background(), path, limit, func() {}, appending(strings.Repeat("x", 1000))))
 	case "kill":
 		go func() {
 			for {
@@ -38,7 +39,7 @@ func TestMain(m *testing.M) {
 				}
 			}
 		}()
-		for Change(path, 1<<30, appending(block)) == nil {
+		for Change(context.Background(), path, 1<<30, func() {}, appending(block)) == nil {
 			runtime.Gosched()
 		}
 	default:
@@ -85,7 +86,7 @@ func TestAKillLeavesAWholeFileAndTheNextWriteTidiesUp(t *testing.T) {
 	if data, _ := os.ReadFile(path); strings.ReplaceAll(string(data), block, "") != "old" {
 		t.Errorf("the file was left torn, at %d bytes", len(data))
 	}
-	if err := Change(path, limit, func([]byte) ([]byte, error) { return []byte("new"), nil }); err != nil {
+	if err := Change(context.Background(), path, limit, func() {}, func([]byte) ([]byte, error) { return []byte("new"), nil }); err != nil {
 		t.Fatal(err)
 	}
 	want(t, path, "new")
@@ -96,7 +97,7 @@ func TestWritersWhoMeetLoseNothing(t *testing.T) {
 	var writers sync.WaitGroup
 	for range 20 {
 		writers.Go(func() {
-			if err := Change(path, limit, appending("+")); err != nil {
+			if err := Change(context.Background(), path, limit, func() {}, appending("+")); err != nil {
 				t.Error(err)
 			}
 		})
@@ -107,14 +108,43 @@ func TestWritersWhoMeetLoseNothing(t *testing.T) {
 
 func TestLinksAndModesStay(t *testing.T) {
 	path, link := oldFile(t), filepath.Join(t.TempDir(), "link")
-	if err := errors.Join(os.Symlink(path, link), Change(link, limit, appending("er"))); err != nil {
+	if err := errors.Join(os.Symlink(path, link), Change(context.Background(), link, limit, func() {}, appending("er"))); err != nil {
 		t.Fatal(err)
 	}
 	want(t, path, "older")
 	if info, _ := os.Stat(path); info.Mode() != 0o600 {
 		t.Errorf("the mode became %v", info.Mode())
 	}
-	if os.Chmod(path, 0o400) != nil || Change(path, limit, appending("!")) == nil {
+	if os.Chmod(path, 0o400) != nil || Change(context.Background(), path, limit, func() {}, appending("!")) == nil {
 		t.Error("a read-only file was replaced")
+	}
+}
+
+func TestALockedDirectoryHoldsNothingUp(t *testing.T) {
+	path := oldFile(t)
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer dir.Close()
+	if err := errors.Join(syscall.Flock(int(dir.Fd()), syscall.LOCK_EX), Change(t.Context(), path, limit, func() {}, appending("er"))); err != nil {
+		t.Fatal(err)
+	}
+	want(t, path, "older")
+}
+
+func TestAWriterSaysThatItWaitsAndCanBeStopped(t *testing.T) {
+	path := oldFile(t)
+	unlock, err := lock(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer unlock()
+	ctx, stop := context.WithCancel(t.Context())
+	if err := Change(ctx, path, limit, stop, appending("er")); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	if data, _ := os.ReadFile(path); string(data) != "old" {
+		t.Errorf("the file holds %q", data)
 	}
 }

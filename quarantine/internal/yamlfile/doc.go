@@ -20,6 +20,8 @@ const Version = 1
 type Doc struct {
 	Entries  []entry.Entry
 	Settings Settings
+	// Warnings are for lines that likely do not mean what their author did.
+	Warnings []error
 
 	source
 	resolve func(pkg string) string
@@ -80,7 +82,7 @@ func (d *Doc) readRoot() error {
 	d.items = elements(d.tests.value)
 	d.Entries = make([]entry.Entry, len(d.items))
 	for i, item := range d.items {
-		if d.Entries[i], err = readEntry(item, d.resolve); err != nil {
+		if d.Entries[i], err = d.readEntry(item); err != nil {
 			return err
 		}
 	}

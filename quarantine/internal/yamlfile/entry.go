@@ -14,7 +14,7 @@ import (
 
 var entryKeys = []string{"package", "test", "owner", "issue", "reason", "symptoms", "platforms", "mode", "added", "expires"}
 
-func readEntry(item *yaml.Node, resolve func(string) string) (entry.Entry, error) {
+func (d *Doc) readEntry(item *yaml.Node) (entry.Entry, error) {
 	if follow(item).Kind != yaml.MappingNode {
 		return entry.Entry{}, faultf(item.Line, `an entry needs keys; write "- package: ./directory" and below it "test: TestName"`)
 	}
@@ -24,7 +24,7 @@ func readEntry(item *yaml.Node, resolve func(string) string) (entry.Entry, error
 	}
 	e := entry.Entry{Line: item.Line, Foreign: foreignText(follow(item))}
 	var errs [10]error
-	e.Package, errs[0] = convert(keys["package"], func(typed string) (string, error) { return entry.PackagePath(typed, resolve) })
+	e.Package, errs[0] = convert(keys["package"], func(typed string) (string, error) { return entry.PackagePath(typed, d.resolve) })
 	e.Test, errs[1] = keys["test"].text()
 	e.Owner, errs[2] = readOwner(keys["owner"])
 	e.Issue, errs[3] = readIssue(keys["issue"])
@@ -43,7 +43,7 @@ func readEntry(item *yaml.Node, resolve func(string) string) (entry.Entry, error
 	case e.Test == "":
 		return entry.Entry{}, faultf(item.Line, `this entry names no test; add "test:" with the name that go test prints`)
 	}
-	return e, nil
+	return e, d.checkHashes(keys["test"], keys["symptoms"], len(e.Symptoms) > 0)
 }
 
 func readOwner(p pair) (string, error) {

@@ -23,11 +23,12 @@ type byteOrder interface {
 
 // source is a file's text as UTF-8, with what it takes to restore its bytes.
 type source struct {
-	text   string
-	starts []int // the offset of each line, and then the text's length
-	eol    string
-	marked bool      // began with a byte order mark
-	wide   byteOrder // set for UTF-16, which Windows PowerShell writes
+	text      string
+	starts    []int        // the offset of each line, and then the text's length
+	hashLines map[int]bool // the lines that hold a #
+	eol       string
+	marked    bool      // began with a byte order mark
+	wide      byteOrder // set for UTF-16, which Windows PowerShell writes
 }
 
 func decode(data []byte) (source, error) {
@@ -52,6 +53,12 @@ func decode(data []byte) (source, error) {
 	}
 	s.text, s.marked = strings.CutPrefix(s.text, byteOrderMark)
 	s.findLines()
+	s.hashLines = map[int]bool{}
+	for n := 1; n <= s.lineCount(); n++ {
+		if strings.Contains(s.line(n), "#") {
+			s.hashLines[n] = true
+		}
+	}
 	return s, s.checkLines()
 }
 

@@ -5,6 +5,7 @@ package digest
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -144,9 +145,12 @@ func (f *Finding) Elapsed() float64 {
 
 // Reasons are the sentences that explain the label, safe to show.
 func (f *Finding) Reasons() []string {
-	reasons := []string{f.Evidence, f.Note}
+	reasons := []string{"", f.Evidence, f.Note}
+	if f.RerunMessage != "" {
+		reasons[0] = "reruns failed in another way: " + plain.Clip(f.RerunMessage, 500)
+	}
 	switch {
-	case f.Stuck && !f.Blocking:
+	case f.Stuck && !f.Blocking && f.Verdict != result.Flaky:
 		reasons = append(reasons, "NO ATTEMPT PASSED: it may be broken, and only its entry keeps it from blocking")
 	case f.LeftOut && f.Evidence+f.Note == "":
 		reasons = append(reasons, "not run, because its entry says mode: skip")
@@ -181,10 +185,27 @@ func (f *Finding) Filed() bool {
 	return f.Issue != "" && !strings.Contains(f.Issue, "/issues/new")
 }
 
+var tooSlow = regexp.MustCompile(`(?i)time[ds]? ?out|deadline`)
+
+// mayBeAVictim reports whether an unlisted failure may be the doing of other
+// tests or of a busy machine, which reruns share with the first pass.
+func (f *Finding) mayBeAVictim() bool {
+	slow := f.Verdict == result.Broken && f.Cause == "" && tooSlow.MatchString(f.Message+"\n"+f.RerunMessage)
+	return !f.Quarantined && (slow || f.Cause == result.CauseOrder)
+}
+
+// Add is the command that lists a broken test, where it may well be a flake.
+func (f *Finding) Add() string {
+	if f.Label() != Broken || !f.mayBeAVictim() || f.Test.Test == "" || f.Package == "command-line-arguments" {
+		return ""
+	}
+	return plain.Line(shell.Command(nil, "gotestq", "add", f.Package, cmp.Or(f.ListAs, f.Test.Test)))
+}
+
 // Diagnose is the command that looks for the cause, where one could help.
 func (f *Finding) Diagnose(run *result.Run) string {
 	top := f.TopLevel()
-	puzzling := f.Label() == Flaky || f.Cause == result.CauseOrder && !f.Quarantined
+	puzzling := f.Label() == Flaky || f.Stuck && f.Verdict == result.Flaky || f.mayBeAVictim()
 	if !puzzling || top.Test == "" || top.Test == result.TestMain || top.Package == "command-line-arguments" {
 		return ""
 	}

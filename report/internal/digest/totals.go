@@ -95,6 +95,8 @@ func Duration(seconds float64) string {
 // Trouble says what went wrong outside every test, or nothing if all was well.
 func Trouble(run *result.Run) string {
 	switch {
+	case run.Signal != 0 && run.Complete:
+		return fmt.Sprintf("signal %d came after the last test", run.Signal)
 	case run.Signal != 0:
 		return fmt.Sprintf("signal %d stopped the run, so these results are incomplete", run.Signal)
 	case run.GoStatus != 0:
