@@ -38,7 +38,7 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 var shortScripts = []string{
 	"flake-listed-broken-blocks", "what-an-entry-covers", "neighbours", "build-error",
 	"test-ends-the-process", "subtests", "golden-file", "odd-names",
-	"add-and-remove", "bad-file", "status", "sync", "reports-agree", "verify-skip",
+	"add-and-remove", "bad-file", "status", "sync", "reports-agree", "verify-refuses-hidden-subtests",
 }
 
 // TestScripts plays each directory of testdata/script. A script starts in a

@@ -10,6 +10,8 @@ type Conditions struct {
 	Seeds []string `json:"seeds,omitempty"`
 	// Symptoms are those of the failure.
 	Symptoms []string `json:"symptoms,omitempty"`
+	// OwnDirs is true if it failed only in the user's own home and temp directories.
+	OwnDirs bool `json:"ownDirs,omitempty"`
 	// Pause is the seconds by which a diagnosis delayed its culprit's line.
 	Pause float64 `json:"pause,omitempty"`
 }

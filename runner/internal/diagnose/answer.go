@@ -29,7 +29,7 @@ func (s *search) answer(factors []*factor) Answer {
 func (s *search) noCause(factors []*factor) *finding {
 	var untried []string
 	for _, f := range factors {
-		if f.turns == 0 {
+		if f.turns == 0 && !f.closed {
 			untried = append(untried, f.name)
 		}
 	}

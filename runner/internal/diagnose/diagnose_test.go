@@ -104,6 +104,22 @@ func TestOnePolluterAmong500(t *testing.T) {
 	t.Logf("at most %d processes", most)
 }
 
+func TestOwnDirectoriesAreTriedOnlyIfFreshOnesShowNothing(t *testing.T) {
+	s := newSimulation(1, 40)
+	s.at(1, func(w world) bool { return w.OwnDirs })
+	if a := s.find(Question{}); a.Cause != result.CauseLeftover || !a.Failing.OwnDirs {
+		t.Errorf("got %s under %s", a.Cause, a.Failing)
+	}
+	s = newSimulation(1, 40)
+	s.at(1, func(w world) bool {
+		if w.OwnDirs {
+			t.Fatal("a test that fails anywhere ran in the user's directories")
+		}
+		return true
+	})
+	s.find(Question{})
+}
+
 func TestAlways(t *testing.T) {
 	s := newSimulation(1, 10)
 	s.at(1, func(world) bool { return true })

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -30,6 +31,7 @@ func (s *search) factors() []*factor {
 		{name: "GOMAXPROCS", try: s.tryCPUs},
 		{name: "seeds", try: s.trySeeds},
 		{name: "time zones", try: s.tryZones},
+		{name: "your own home and temp directory", try: s.tryOwnDirs},
 		{name: "-race", try: s.tryRace},
 		{name: "pauses", try: (&delays{search: s}).try},
 		{name: "load", try: s.tryLoad},
@@ -194,6 +196,36 @@ func (s *search) trySeeds(turn int) {
 			cause: result.CauseSeed, culprits: culprits, failing: seeded, control: control,
 			summary: "It fails for some random inputs, such as those from the seed " + strings.Join(culprits, " ") + ".",
 		}) {
+			return
+		}
+	}
+}
+
+// tryOwnDirs is for a failure that fresh directories have not shown. Only then is
+// it worth letting the test at the user's files.
+func (s *search) tryOwnDirs(turn int) {
+	if slices.ContainsFunc(s.log, func(r *record) bool { return r.Failures > 0 && !r.setup.OwnDirs }) {
+		s.current.closed = true
+		return
+	}
+	controls := []experiment.Setup{s.base}
+	if turn%4 == 1 { // the one that reads the file may be a neighbour
+		controls = append(controls, s.with(func(e *experiment.Setup) { e.Everyone = true }))
+	}
+	for _, control := range controls {
+		own := control
+		own.OwnDirs = true
+		if s.screen(own, control) != more {
+			continue
+		}
+		f := &finding{
+			cause: result.CauseLeftover, culprits: s.target.first.Opened, failing: own, control: control,
+			summary: "It fails in your own home and temp directory, and not in empty ones.",
+		}
+		if len(f.culprits) > 0 {
+			f.summary += " It looks at " + list(f.culprits) + " there."
+		}
+		if s.settle(f) {
 			return
 		}
 	}

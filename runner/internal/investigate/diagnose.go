@@ -183,10 +183,10 @@ func (r *diagnosisRun) diagnosis(id result.TestID, a diagnose.Answer) *result.Di
 	if slices.Contains([]result.Cause{result.CauseConcurrent, result.CauseCPU, result.CauseRace, result.CauseTiming, result.CauseUnknown}, a.Cause) {
 		runs = max(runs, 20)
 	}
-	d.Repro = r.executor.repro(r.test, failing, runs, a.Failure.Timeout)
+	d.Repro = r.executor.repro(r.test, failing, runs, a.Failure)
 	d.Conditions = result.Conditions{
 		Flags: r.executor.suite.Line.Conditions(), Symptoms: a.Failure.Symptoms,
-		Seed: failing.Seed, Seeds: failing.Seeds, Pause: failing.Delay.Pause.Seconds(),
+		Seed: failing.Seed, Seeds: failing.Seeds, OwnDirs: failing.OwnDirs, Pause: failing.Delay.Pause.Seconds(),
 	}
 	return d
 }

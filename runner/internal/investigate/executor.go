@@ -88,6 +88,8 @@ type process struct {
 	*trial.Process
 	seed    int64
 	timeout time.Duration
+	// dirs are gone by now. They are nil for the user's own.
+	dirs *fresh.Dirs
 }
 
 // carryOut returns the processes that count: all repeats, or one of the copies.
@@ -131,10 +133,18 @@ func (e *executor) start(ctx context.Context, tests []string, setup experiment.S
 	if b.err != nil {
 		return process{}, b.err
 	}
+	if dirs == nil && !setup.OwnDirs {
+		var err error
+		if dirs, err = fresh.New(); err != nil {
+			return process{}, fmt.Errorf("cannot make a fresh environment: %w", err)
+		}
+		defer dirs.Remove()
+	}
 	// Each process has its own seed, or copies would pick the same "random" names.
 	seed := cmp.Or(setup.Seed, NewSeed())
 	s, t := e.suiteFor(setup, seed), trialFor(tests, setup)
 	s.Binary = b.binary
+	t.Watch = len(s.Launcher()) == 0 // a launcher may run the binary where the log cannot be written
 	t.Env = append(t.Env, env...)
 	if setup.PinRand {
 		t.Env = append(t.Env, overlay.RandEnv(seed, os.Getenv("GODEBUG"))...)
@@ -154,7 +164,7 @@ func (e *executor) start(ctx context.Context, tests []string, setup experiment.S
 	if err == nil && p.Finished {
 		e.timer.note(tests, setup, p.Elapsed)
 	}
-	return process{p, seed, timeout}, err
+	return process{p, seed, timeout, dirs}, err
 }
 
 // suiteFor returns a copy of the suite that can be changed freely.
@@ -170,7 +180,7 @@ func (e *executor) suiteFor(setup experiment.Setup, seed int64) *suite.Suite {
 
 // trialFor holds the part of a setup that plain go test can express.
 func trialFor(tests []string, setup experiment.Setup) trial.Trial {
-	t := trial.Trial{Kind: result.KindRepeat, Omit: setup.Omit, Seeds: setup.Seeds, Flags: map[string]string{}}
+	t := trial.Trial{Kind: result.KindRepeat, Omit: setup.Omit, Seeds: setup.Seeds, Original: setup.OwnDirs, Flags: map[string]string{}}
 	if !setup.Everyone {
 		t.Only = slices.DeleteFunc(slices.Concat(tests, setup.Among), func(name string) bool { return name == result.TestMain })
 	}

@@ -20,6 +20,9 @@ import (
 func (e *executor) observe(test string, setup experiment.Setup, ended []process) (o experiment.Observation) {
 	for _, p := range ended {
 		o = read(p, test, setup.Alone())
+		if o.Outcome == result.OutcomeFail {
+			o.Opened = e.opened(p)
+		}
 		if o.Raced {
 			o.Races = e.raceLines(o.Output)
 		}

@@ -2,22 +2,29 @@ package investigate
 
 import (
 	"fmt"
-	"time"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
 	"github.com/gotestq/gotestq/runner/internal/suite"
 )
 
-// repro returns a shell command that runs a test under a setup until it fails,
-// at most so many times. It is a go test command where that will do. timeout,
-// if not 0, is the limit that the test should run into.
-func (e *executor) repro(test string, setup experiment.Setup, runs int, timeout time.Duration) string {
+// repro returns a shell command that runs a test under a setup until it fails as
+// it was seen to, at most so many times. It is a go test command where that will do.
+func (e *executor) repro(test string, setup experiment.Setup, runs int, seen experiment.Observation) string {
 	s, t := e.suiteFor(setup, setup.Seed), trialFor([]string{test}, setup)
-	if timeout > 0 {
-		t.Flags["timeout"] = timeout.String()
+	if seen.Timeout > 0 {
+		t.Flags["timeout"] = seen.Timeout.String()
 	}
+	if setup.OwnDirs { // which stress would replace
+		t.Flags["count"] = strconv.Itoa(runs)
+		return s.ReproCommand(suite.Repro{Trial: t})
+	}
+	// Under go test it would find the user's own home, and may pass for that.
+	looksInHome := slices.ContainsFunc(seen.Opened, func(path string) bool { return strings.HasPrefix(path, "~") })
 	r := suite.Repro{Trial: t, Own: ownFlags(setup), Test: test, Alone: setup.Alone()}
-	if len(r.Own) > 0 || runs > 1 {
+	if len(r.Own) > 0 || runs > 1 || looksInHome {
 		if setup.Copies < 2 {
 			r.Own = append(r.Own, "-p=1") // as it was found
 		}

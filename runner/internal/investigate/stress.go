@@ -221,10 +221,13 @@ func (r *stressRun) summary() *result.Stress {
 			setup.Sharing = experiment.Dirs
 		}
 		runs := runsToRepeat(stats.Count{Runs: t.Runs, Failures: t.Groups[i].Count})
+		if t.Runs < 5 && !first.setup.PinRand { // as under -failfast: too few to call it certain
+			runs = max(runs, 50)
+		}
 		if r.copies > 1 && (runs > 1 || r.opts.Shared) {
 			setup.Copies, runs = r.copies, (runs+r.copies-1)/r.copies
 		}
-		t.Groups[i].Repro = r.executor.repro(r.opts.Test, setup, runs, first.seen.Timeout)
+		t.Groups[i].Repro = r.executor.repro(r.opts.Test, setup, runs, first.seen)
 	}
 	slices.SortStableFunc(t.Groups, func(a, b result.StressGroup) int { return b.Count - a.Count })
 	return &t

@@ -189,7 +189,7 @@ func (cand *candidate) plan(ctx context.Context) (err error) {
 	if skipsBelow(g.executor.suite.Line, cand.suspect.Test) {
 		return suite.Usagef("-skip could hide subtests that its entry covers; verify it without that pattern")
 	}
-	past := verify.Past{Test: cand.suspect.Test, Failed: cand.failed, Diagnoses: cand.suspect.Diagnoses}
+	past := verify.Past{Test: cand.suspect.Test, Failed: cand.failed, Diagnoses: cand.suspect.Diagnoses, InOwnDirs: cand.suspect.Failures > 0}
 	if slices.ContainsFunc(cand.suspect.Diagnoses, func(d *result.Diagnosis) bool { return d.Cause == result.CauseTiming && len(d.Culprits) > 0 }) {
 		if past.Sites, err = g.executor.sites(ctx, cand.suspect.Test, past.Alone()); err != nil {
 			return err
@@ -267,7 +267,7 @@ func (cand *candidate) clearance(interrupted bool) result.Clearance {
 		ending := map[result.Outcome]string{result.OutcomeFail: "failed", result.OutcomeSkip: "skipped, which is no pass", result.OutcomeNone: "had no result"}
 		c.RuledOut, c.Reason, c.Message = 1, fmt.Sprintf("run %d %s: %s", clean+1, ending[o.Outcome], cand.score.Under), o.Headline
 		if e := cand.group.executor; o.Outcome == result.OutcomeFail {
-			c.Repro = e.repro(c.Test, e.withSeeds(cand.score.Under, *o), max(20, runsToRepeat(stats.Count{Runs: clean + 1, Failures: 1})), o.Timeout)
+			c.Repro = e.repro(c.Test, e.withSeeds(cand.score.Under, *o), max(20, runsToRepeat(stats.Count{Runs: clean + 1, Failures: 1})), *o)
 		}
 	case cand.score.Open():
 		c.Reason = fmt.Sprintf("%d of %d runs passed, and then %s", clean, planned, unfinished)

@@ -53,8 +53,7 @@ func (e *executor) survey(ctx context.Context, test string, setup experiment.Set
 		return created{}, err
 	}
 	defer f.Remove()
-	roots := []string{f.Home, f.Temp, f.Cache, f.Config}
-	names := []string{"~", "$TMPDIR", "~/.cache", "~/.config"}
+	roots, names := []string{f.Home, f.Temp, f.Cache, f.Config}, dirNames
 	for path, isDir := range known {
 		if isDir {
 			_ = os.MkdirAll(filepath.FromSlash(rebase(path, names, roots)), 0o755) // if not, it is as in the first run
@@ -74,11 +73,47 @@ func (e *executor) survey(ctx context.Context, test string, setup experiment.Set
 	return created{Made: rename(found.Made), Left: rename(found.Left)}, err
 }
 
+// dirNames are what people call the home, temp, cache and config directories.
+var dirNames = []string{"~", "$TMPDIR", "~/.cache", "~/.config"}
+
+// opened returns what a process looked at in its home and temp directories. The
+// user's own often hold the checkout and go's files, which are no leftovers.
+func (e *executor) opened(p process) []string {
+	var roots []string
+	if p.dirs != nil {
+		roots = []string{p.dirs.Home, p.dirs.Temp, p.dirs.Cache, p.dirs.Config}
+	} else {
+		home, _ := os.UserHomeDir()
+		cache, _ := os.UserCacheDir()
+		config, _ := os.UserConfigDir()
+		roots = []string{home, filepath.Clean(os.TempDir()), cache, config}
+	}
+	env, found := e.suite.Go.Env, pathSet{}
+	for _, path := range p.Opened {
+		name := rebase(path, roots, dirNames)
+		if _, err := os.Lstat(path); name == path || err != nil && p.dirs == nil {
+			continue
+		}
+		holds := func(dir string) bool {
+			return within(path, dir) && !slices.ContainsFunc(roots, func(root string) bool { return within(root, dir) && within(path, root) })
+		}
+		if !slices.ContainsFunc([]string{e.suite.Root, env.GOROOT, env.GOMODCACHE, env.GOCACHE}, holds) {
+			found[name] = false
+		}
+	}
+	return found.leaves()
+}
+
+func within(path, dir string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
 // rebase moves a path from the first of from that holds it to the matching
 // one of to. The result has slashes.
 func rebase(path string, from, to []string) string {
 	for i, root := range from {
-		if rest, ok := strings.CutPrefix(filepath.ToSlash(path), filepath.ToSlash(root)+"/"); ok {
+		if rest, ok := strings.CutPrefix(filepath.ToSlash(path), filepath.ToSlash(root)+"/"); ok && root != "" {
 			return filepath.ToSlash(to[i]) + "/" + rest
 		}
 	}

@@ -51,6 +51,8 @@ type Past struct {
 	// Failed has the race setting, order and seeds of the latest failure.
 	Failed    experiment.Setup
 	Diagnoses []*result.Diagnosis
+	// InOwnDirs is true if a first pass, and so the user's own directories, saw it fail.
+	InOwnDirs bool
 	// Sites are the lines that the test reaches now and that can be delayed.
 	Sites []string
 }
@@ -66,6 +68,11 @@ func Plan(past Past, runs int) []Arm {
 		{Setup: among, Reshuffle: shuffled, Runs: runs},
 		{Setup: among, Reshuffle: !shuffled, Runs: side},
 		{Setup: past.Alone(), Runs: side},
+	}
+	if past.InOwnDirs {
+		own := among
+		own.OwnDirs = true
+		arms = append(arms, Arm{Setup: own, Runs: side})
 	}
 	if f := past.Failed; shuffled || f.Seed != 0 || len(f.Seeds) > 0 {
 		among.Shuffle, among.Seed, among.Seeds, among.PinRand = f.Shuffle, f.Seed, f.Seeds, f.Seed != 0
@@ -105,9 +112,13 @@ func (p Past) diagnosed(d *result.Diagnosis, runs int) []Arm {
 		// Subtests of the listed test would run in any case.
 		s.Among, s.Omit = nil, slices.DeleteFunc(slices.Clone(d.Culprits), func(name string) bool { return !testname.Within(name, p.Test) })
 	case result.CauseLeftover:
-		s.Times, s.Sharing = 2, experiment.Process
-		if culprit != "" {
-			s.Sharing = experiment.Dirs
+		switch {
+		case d.Conditions.OwnDirs:
+			s.OwnDirs = true
+		case culprit != "":
+			s.Times, s.Sharing = 2, experiment.Dirs
+		default:
+			s.Times, s.Sharing = 2, experiment.Process
 		}
 	case result.CauseConcurrent:
 		s.Copies, s.Sharing = 4, experiment.Dirs

@@ -34,6 +34,8 @@ type Setup struct {
 	// is observed. Sharing says what they have in common.
 	Copies  int
 	Sharing Sharing
+	// OwnDirs asks for the user's own home and temp directories, as go test has them.
+	OwnDirs bool
 
 	// Seed is GOTESTQ_SEED, or 0 for a new one. With PinRand, math/rand has it too.
 	Seed    int64
@@ -84,6 +86,7 @@ func (s Setup) String() string {
 	add(len(s.Seeds) > 0, "%s", strings.Join(s.Seeds, " "))
 	add(s.CPU != 0, "GOMAXPROCS=%d", s.CPU)
 	add(s.Zone != "", "TZ=%s", s.Zone)
+	add(s.OwnDirs, "in your own home and temp directory")
 	add(s.Race, "-race")
 	add(s.Load, "under load")
 	add(s.Delay.Pause != 0, "%s late by %s", s.Delay.Site, s.Delay.Pause)
@@ -127,6 +130,9 @@ type Observation struct {
 	Seeds []string
 	// Before are the tests that ran before the test or beside it, in order.
 	Before []string
+	// Opened are the paths in the home and temp directories that a failed run
+	// looked at, as ~/name or $TMPDIR/name. Of the user's own, only those that exist.
+	Opened []string
 	// Parallel is true if other tests could run beside it.
 	Parallel bool
 	// Absent is true for a subtest that its parent did not start.
