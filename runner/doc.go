@@ -5,11 +5,12 @@
 // The runner says what happened. Whether that blocks is for package quarantine,
 // which the runner knows only through the questions in [Options].
 //
-// # Importing it adds an init function
+// # Importing it adds init functions
 //
-// For [Options].Isolate, go test has to start each test binary through a program
-// that first makes fresh directories. That program is the importing one itself.
-// So an init function looks at os.Args[1]. If that is
-// -gotestq.launch-in-fresh-environment, it runs the test binary and exits, and
-// main never starts. With any other arguments it does nothing.
+// The importing program doubles as a helper. For [Options].Isolate, go test starts
+// each test binary through it, so that it can make fresh directories. And on Linux
+// it is started again after it was killed, to end the tests that it had running.
+// So init functions look at os.Args[1]. If that is
+// -gotestq.launch-in-fresh-environment or -gotestq.end-processes, they do that job
+// and exit, and main never starts. With any other arguments they do nothing.
 package runner

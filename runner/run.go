@@ -94,6 +94,7 @@ func Run(ctx context.Context, args Args, opts Options) (*result.Run, error) {
 	opts.fillIn(args)
 	w := args.workspace(opts.Root, opts.Seed)
 	defer w.Scratch.Remove()
+	defer proc.Guard()()
 	judged, err := run.Run(ctx, w, run.Options(opts))
 	return judged, exported(err)
 }

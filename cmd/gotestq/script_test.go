@@ -182,7 +182,7 @@ func visitsStep(ts *testscript.TestScript, _ bool, args []string) {
 func reproStep(ts *testscript.TestScript, _ bool, args []string) {
 	resultStep(ts, false, args[:1])
 	exitsStep(ts, false, []string{"1", "sh", "-c", text(reported(ts, args[0])[0]["repro"])})
-	if !strings.Contains(ts.ReadFile("stdout"), "--- FAIL: "+args[0]) {
+	if !regexp.MustCompile(`(--- FAIL: |(FAIL:|FAILED) +\w+\.)` + regexp.QuoteMeta(args[0])).MatchString(ts.ReadFile("stdout")) {
 		ts.Fatalf("the repeat command did not fail %s", args[0])
 	}
 }

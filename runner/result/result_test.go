@@ -20,7 +20,7 @@ func ExampleFindSecrets() {
 
 func TestSymptomDropsWhatVaries(t *testing.T) {
 	for _, pair := range [][2]string{
-		{"a_test.go:3: open /tmp/TestA123/001/x: gone", "/src/p/a_test.go:41: open /var/directories/k/T/TestA9/002/y: gone"},
+		{"a_test.go:3: open /tmp/TestA123/001/x: gone", "/src/p/a_test.go:41: open /var/folders/k/T/TestA9/002/y: gone"},
 		{"took 370ms at 0xc000012345", "took 1m2.5s at 0xc0000aaaaa"},
 		{"id 123e4567-e89b-12d3-a456-426614174000", "id ffffffff-aaaa-bbbb-cccc-dddddddddddd"},
 		{"no table users_3fa9c1d2 in b-0a1b2c3d", "no table users_99b0e2ff in b-77ddee01"},

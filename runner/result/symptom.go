@@ -21,7 +21,7 @@ var varying = []struct {
 	{regexp.MustCompile(`^ ?(?:\d{4}/\d\d/\d\d )?\d\d:\d\d:\d\d(?:\.\d+)? `), ""},
 	{regexp.MustCompile(`^ ?(?:[A-Za-z]:)?[^ :]*[/\\]([^ :/\\]+\.go:)`), "$1"}, // -fullpath
 	{regexp.MustCompile(`\.go(?::\d+)+`), ".go"},
-	{regexp.MustCompile(`(^|[^\w./\\-])(?:(?:/private)?(?:/tmp|/var/tmp|/var/dirs)/|[A-Za-z]:\\[^ ]*\\Temp\\)[^ :"',;)\]]*`), "${1}TMP"},
+	{regexp.MustCompile(`(^|[^\w./\\-])(?:(?:/private)?(?:/tmp|/var/tmp|/var/folders)/|[A-Za-z]:\\[^ ]*\\Temp\\)[^ :"',;)\]]*`), "${1}TMP"},
 	{regexp.MustCompile(`\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b|\b0x[0-9a-fA-F]+\b|\b[0-9a-f]{12,}\b`), "N"},
 	{regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z| ?[+-]\d\d:?\d\d(?: [A-Z]{3,5})?)?(?: m=[+-][\d.]+)?`), "N"},
 	{regexp.MustCompile(`\[[0-9a-fA-F]*:[0-9a-fA-F:]*\]|\b\d+(?:\.\d+){3}\b`), "N"},

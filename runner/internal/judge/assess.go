@@ -40,7 +40,9 @@ var testRules = []rule[*evidence]{
 	{"never got a result", (*evidence).neverFailed, 0, result.Unrun, nil},
 
 	// It failed, and then passed.
-	{"passed on its own files", (*evidence).passedOnWrittenFiles, 0, result.Failed, writtenEvidence},
+	{"owed a control", (*evidence).owesControl, forControl, result.Failed, nil},
+	{"passed on a changed checkout", (*evidence).passedOnChanges, 0, result.Failed, changesEvidence},
+	{"passed on a switch", (*evidence).passedOnSwitch, 0, result.Broken, switchEvidence},
 	{"passed faithfully", (*evidence).cleared, 0, result.Flaky, flakyEvidence},
 
 	// It failed, and has not passed.
@@ -84,7 +86,7 @@ func (a *assessment) settledBadly() bool {
 
 // unjudged reports whether it has a failure that would block if left as it is.
 func (a *assessment) unjudged() bool {
-	return (a.rule.need == forAlone || a.rule.need == forReplay) && a.failure != nil && !a.excused
+	return slices.Contains([]purpose{forAlone, forReplay, forControl}, a.rule.need) && a.failure != nil && !a.excused
 }
 
 // harmsNeighbours reports whether replays for other tests go without this one.
@@ -99,7 +101,7 @@ func (a *assessment) harmsNeighbours() bool {
 
 // failsAgain reports whether a replay that has to end cleanly goes without it.
 func (a *assessment) failsAgain() bool {
-	return a.excused || len(a.failures) > 0 && a.pass() == nil || len(a.attempts) > 0 && a.wholeExcused(last(a.attempts)) ||
+	return a.excused || len(a.failures) > 0 && (!a.cleared() || a.rule.need == 0 && a.doubt() != byChance) || len(a.attempts) > 0 && a.wholeExcused(last(a.attempts)) ||
 		slices.ContainsFunc(a.asNeighbour, (*attempt).original) || len(a.asNeighbour) > a.rules.Retries+1
 }
 
@@ -122,9 +124,13 @@ func (e *evidence) owesFirstResult() bool { return e.neverFailed() && e.owesRepl
 
 func (e *evidence) cleared() bool { return e.pass() != nil }
 
-func (e *evidence) passedOnWrittenFiles() bool {
-	return e.cleared() && e.pass().differs == writtenFiles
+func (e *evidence) owesControl() bool {
+	return e.cleared() && e.controlsOf(e.pass().attempt).owed(e.rules.Retries)
 }
+
+func (e *evidence) passedOnChanges() bool { return e.doubt() == changedCheckout }
+
+func (e *evidence) passedOnSwitch() bool { return e.doubt() == givenSeeds }
 
 func (e *evidence) raced() bool { return e.failure.raced() }
 

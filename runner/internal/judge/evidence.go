@@ -45,6 +45,7 @@ type question struct {
 	replays replays
 	// unconfirmed is a pass in a replay whose fresh environment was in doubt.
 	unconfirmed *rerun
+	controlRuns []*attempt
 }
 
 // rerun is an attempt as it bears on a question.
@@ -78,6 +79,8 @@ func (e *evidence) sort(a *attempt) {
 		e.sortNeighbour(a)
 	case a.raced(), a.failed() && purpose == forResult:
 		e.open(a)
+	case purpose == forControl:
+		e.controlRuns = append(e.controlRuns, a)
 	case a.outcome == result.OutcomeNone && (a.in.testCrashed || a.in.trial.Kind == result.KindFirst):
 		// Another test ended the process. That one counts against its own limit, so
 		// this cannot go on for ever.
@@ -213,7 +216,7 @@ func (e *evidence) counted() []*attempt {
 			failures = append(failures, a)
 		}
 	}
-	if pass == nil || !pass.original() || e.passedAlone() {
+	if pass == nil || !pass.original() || e.passedAlone() || e.doubt() != byChance {
 		return failures
 	}
 	// What failed only in a fresh environment, and passed only in the real one, is no flake.
@@ -224,8 +227,8 @@ func (e *evidence) counted() []*attempt {
 
 // passes reports whether the test has a result and no failure that counts.
 func (e *evidence) passes() bool {
-	if pass := e.pass(); pass != nil {
-		return pass.differs == byChance && len(e.counted()) == 0
+	if e.cleared() {
+		return e.doubt() == byChance && len(e.counted()) == 0
 	}
 	return len(e.failures) == 0 && e.result != nil || e.skipsAnyway()
 }

@@ -3,10 +3,8 @@ package judge
 import (
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/gotestq/gotestq/internal/testname"
-	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -18,16 +16,19 @@ const (
 	byChance difference = iota
 	// partMissing: a subtest that had failed skipped, or did not start.
 	partMissing
-	// endedEarly: the failure came from a goroutine after the test's end, and this
-	// process died before that could happen.
+	// endedEarly: the process never got to where the test failed. That was in a
+	// goroutine after the test's end, or in a later call of m.Run.
 	endedEarly
 	// freshEnvironment: other tests did not do what they did in the first pass,
 	// and one of them may be the polluter, or the leak.
 	freshEnvironment
 	// noNeighbours: the victim of another test always passes alone.
 	noNeighbours
-	// writtenFiles: the failure left files, such as its own golden file.
-	writtenFiles
+	// changedCheckout: an earlier process wrote, made or removed something there,
+	// such as the test's own golden file.
+	changedCheckout
+	// givenSeeds: a variable that was taken for a seed may be a switch.
+	givenSeeds
 )
 
 // faithful reports whether nothing but chance can explain a difference between a
@@ -36,7 +37,7 @@ func faithful(e *evidence, later *attempt) (bool, difference) {
 	passed := later.outcome == result.OutcomePass
 	whole, renamed := e.passesWhatFailed(later)
 	switch {
-	case passed && whole && e.failure.late() && !later.in.Finished:
+	case passed && whole && e.endsBeforeFailure(later):
 		return false, endedEarly
 	case later.in.isFreshReplay() && (later.in.newSkip || later.in.newFailure || renamed):
 		return false, freshEnvironment
@@ -44,16 +45,35 @@ func faithful(e *evidence, later *attempt) (bool, difference) {
 		return false, partMissing
 	case later.in.trial.Kind == result.KindAlone && !e.trustsPassAlone():
 		return false, noNeighbours
-	case len(e.writtenBefore(later)) > 0 && slices.ContainsFunc(e.failures, func(f *attempt) bool { return !e.subtestsExcused(f) }):
-		return false, writtenFiles
+	case passed && len(e.failures) > 0:
+		doubt := e.controlsOf(later).doubt()
+		return doubt == byChance, doubt
 	}
 	return true, byChance
+}
+
+func (e *evidence) endsBeforeFailure(later *attempt) bool {
+	return e.failure.late() && !later.in.Finished ||
+		e.failure != nil && !later.in.Clean && later.cases[e.name].Repeats < e.failure.cases[e.name].Repeats
+}
+
+func (e *evidence) controlsOf(pass *attempt) controls {
+	listed := !slices.ContainsFunc(e.failures, func(failure *attempt) bool { return !e.subtestsExcused(failure) })
+	return controls{failure: last(e.failures), pass: pass, listed: listed, runs: e.controlRuns}
+}
+
+// doubt returns what could still explain the test's pass, if it has one.
+func (e *evidence) doubt() difference {
+	if !e.cleared() {
+		return byChance
+	}
+	return e.controlsOf(e.pass().attempt).doubt()
 }
 
 // trustsPassAlone is true for a listed test, which is rerun only to tell flaky
 // from stuck, and where the user has asked for it.
 func (e *evidence) trustsPassAlone() bool {
-	return e.excused || e.rules.NoReplay && !e.failure.late() && len(e.written()) == 0
+	return e.excused || e.rules.NoReplay && !e.failure.late()
 }
 
 // passesWhatFailed reports whether a pass is a pass of what failed: each failed
@@ -93,31 +113,4 @@ func parentsOfNewNames(before, after *attempt) map[string]bool {
 		}
 	}
 	return parents
-}
-
-// clockSlack allows for a file's time and an event's coming from two clocks.
-const clockSlack = 50 * time.Millisecond
-
-// written returns the files that the test's failed attempts may have left.
-func (e *evidence) written() (paths []string) {
-	for _, a := range e.attempts {
-		for _, file := range a.in.Wrote {
-			// What came later is another test's, unless TestMain saves snapshots at exit.
-			own := a.any(func(d *trial.Detail) bool {
-				return e.rules.ChecksAtExit || !file.Changed.After(d.Ended.Add(clockSlack))
-			})
-			if own && a.need.purpose != forOthers && !slices.Contains(paths, file.Path) {
-				paths = append(paths, file.Path)
-			}
-		}
-	}
-	return paths
-}
-
-func (e *evidence) writtenBefore(pass *attempt) []string { return notRewritten(e.written(), pass.in) }
-
-func notRewritten(paths []string, pass *process) []string {
-	return slices.DeleteFunc(paths, func(path string) bool {
-		return slices.ContainsFunc(pass.Wrote, func(f trial.File) bool { return f.Path == path })
-	})
 }

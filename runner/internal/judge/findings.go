@@ -25,14 +25,15 @@ func (w writer) findings(n *node) []Finding {
 	}
 	names, own := a.failedNames(failures)
 	findings := make([]Finding, len(names))
-	repro := w.repro(a, failures)
+	failing := w.failing(a, failures[0])
 	below := map[string]*Finding{} // the worst finding under each name
 	explained := a.cleared() || a.flakedInExtraRuns()
 	for i, name := range slices.Backward(names) { // subtests before their parents
 		f := &findings[i]
-		f.Test.Test, f.Attempts, f.Failing, f.Seeds = name, attemptsOf(name, a.attempts), repro, failures[0].seeds
+		f.Test.Test, f.Attempts, f.Failing, f.Seeds = name, attemptsOf(name, a.attempts), failing, mergeSeeds(failures[0].seeds, a.seeds())
 		if f.describe(a.unexcusedFirst(name, own[name])); own[name] != nil {
 			w.assessName(a, f, own[name])
+			f.RerunMessage = otherMessage(name, own[name][0], a.attempts)
 			explained = explained || f.Verdict != result.Flaky && (a.excused || !a.rules.Excuses(name, f.Symptoms))
 		} else {
 			f.inherit(below[name])
@@ -174,20 +175,37 @@ func (w writer) unfailed(a *assessment) Finding {
 	return f
 }
 
-// repro has the neighbours only where the test was seen to depend on them.
-func (w writer) repro(a *assessment, failures []*attempt) trial.Trial {
-	failure := failures[0]
+// failing returns the trial most likely to show the failure again. It has
+// neighbours only where the test may depend on them.
+func (w writer) failing(a *assessment, failure *attempt) trial.Trial {
 	t := trial.Trial{Seeds: mergeSeeds(mergeSeeds(a.first.Seeds, failure.seeds), a.seeds()), Only: []string{a.name}}
+	if a.passedOnSwitch() {
+		t.Seeds = controlTrial(a.pass().in, givenSeeds).Seeds
+	}
 	if failure.need.purpose == forExtraRun {
 		t.Only, t.RunSeed = failure.in.trial.Only, failure.in.trial.RunSeed
 		return t
 	}
-	differsAlone := len(a.alone) > 0 && !last(a.alone).failsLike(a.failure) && a.cleared() != a.passedAlone()
-	if differsAlone || failure.late() || a.skippedAtFirst() {
+	if a.mayNeedNeighbours(failure) {
 		t.Only = nil
 		t.Omit = slices.DeleteFunc(w.log.omissions(nil, endsProcess), func(name string) bool { return testname.Within(name, a.name) })
+	} else if r := last(a.alone); r != nil && r.failed() { // perhaps beside other failed tests
+		t.Only = slices.DeleteFunc(slices.Clone(r.in.trial.Only), func(name string) bool { return name != a.name && !a.rules.Feeds(name, a.name) })
 	}
 	return t
+}
+
+func (a *assessment) mayNeedNeighbours(failure *attempt) bool {
+	switch alone := last(a.alone); {
+	case failure.late(), a.skippedAtFirst():
+		return true
+	case len(a.first.order) < 2 || alone == nil || alone.failsLike(a.failure):
+		return false
+	case a.cleared() && a.passedAlone():
+		// Nobody knows what a flake needs, so it keeps them where they cost little.
+		return failure.in.Elapsed < quickProcess || failure.cases[a.name].Parallel
+	}
+	return true
 }
 
 func (w writer) rootFinding(r *rootEvidence, rule *rule[*rootEvidence]) Finding {
@@ -203,7 +221,13 @@ func (w writer) rootFinding(r *rootEvidence, rule *rule[*rootEvidence]) Finding 
 		}
 	}
 	f.Attempts = attemptsOf(result.TestMain, attempts)
-	f.describe(detailsOf(failures))
+	if details := detailsOf(failures); len(details) > 0 {
+		f.describe(details)
+		f.RerunMessage = otherMessage(result.TestMain, details[0], attempts)
+	}
+	if r.passedOnSwitch() {
+		f.Failing.Seeds = controlTrial(r.controls.pass.in, givenSeeds).Seeds
+	}
 	switch f.Evidence = say(rule, r, count(f.Attempts), r.unmet()+w.noMore); {
 	case r.optedOut():
 		f.Attempts = []result.Attempt{{Kind: result.KindFirst, Outcome: result.OutcomeSkip, Output: f.Evidence + "\n"}}
@@ -211,6 +235,22 @@ func (w writer) rootFinding(r *rootEvidence, rule *rule[*rootEvidence]) Finding 
 		f.Cause = result.CauseRace
 	}
 	return f
+}
+
+// otherMessage returns how a test's latest rerun failed, if not in the way that is
+// shown. Where that one is shown, it returns nothing.
+func otherMessage(name string, shown *trial.Detail, attempts []*attempt) string {
+	for _, a := range slices.Backward(attempts) {
+		c := a.cases[name]
+		if c.Outcome != result.OutcomeFail || a.in.purpose == forControl || a.in.trial.Kind == result.KindFirst {
+			continue
+		}
+		if !slices.Equal(c.Detail.Symptoms, shown.Symptoms) && c.Detail.Headline != shown.Headline {
+			return c.Detail.Headline
+		}
+		break
+	}
+	return ""
 }
 
 func (f *Finding) inherit(worst *Finding) {

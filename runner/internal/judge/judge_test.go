@@ -119,7 +119,7 @@ func TestNeverGreenOverARealFault(t *testing.T) {
 func TestNeverRedOverFlakes(t *testing.T) {
 	dir := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
-		s := drawSuite(t, []nature{sound, flaky, subFlaky, polluter, needsHome, broken, subBroken, subRenamed, printsSeed, setsUp, skipsOrPasses, benchmark})
+		s := drawSuite(t, []nature{sound, flaky, subFlaky, polluter, needsHome, broken, subBroken, subRenamed, printsSeed, alwaysWrites, setsUp, skipsOrPasses, benchmark})
 		for _, test := range s.Tests {
 			test.Listed = test.Listed || test.Nature == broken || test.Nature == subBroken
 			test.Silent, test.Changed = false, false
@@ -144,8 +144,8 @@ func TestEveryPlanEnds(t *testing.T) {
 		rules.NoReplay = rapid.Bool().Draw(t, "noReplay")
 		o := play(t, dir, drawSuite(t, natures), rules, endless)
 		// Each test, and TestMain, has at most two rounds of both kinds of rerun,
-		// a few trials to get its first result, and three kinds of extra run.
-		if limit := 1 + (len(o.Tests)+1)*(4*rules.Retries+4+3*4); o.processes > limit {
+		// two kinds of control, a few trials to get its first result, and three kinds of extra run.
+		if limit := 1 + (len(o.Tests)+1)*(6*rules.Retries+4+3*4); o.processes > limit {
 			t.Fatalf("%d processes, over %d:%v", o.processes, limit, o)
 		}
 	})

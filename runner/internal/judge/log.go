@@ -50,11 +50,15 @@ type process struct {
 	// newSkip and newFailure are true if a test skipped, or failed, that had not
 	// done so in the first pass or since.
 	newSkip, newFailure bool
+	// rootNeed is what it was to find out about TestMain, if anything.
+	rootNeed need
 	// probed is true if it died, and its suspects were then run one by one.
 	probed bool
 }
 
-func (p *process) isFreshReplay() bool { return p.trial.Kind == result.KindReplay && !p.trial.Original }
+func (p *process) isFreshReplay() bool {
+	return p.trial.Kind == result.KindReplay && !p.trial.Original && p.purpose != forControl
+}
 
 // node is a top-level test, which is what gets rerun: subtests share their
 // parent's state.
@@ -86,6 +90,8 @@ func (l *log) append(pl plan, p *trial.Process, probed bool) {
 		if test := l.byName[n.test]; test != nil {
 			served[n.test] = true
 			test.append(logged, n, cases[n.test])
+		} else {
+			logged.rootNeed = n
 		}
 	}
 	for _, c := range p.Cases {
@@ -165,6 +171,10 @@ func (l *log) appendNeighbour(in *process, cases []trial.Case) {
 	name, failed := cases[0].Name, cases[0].Outcome == result.OutcomeFail
 	unknown := l.byName[name] == nil && l.first.cases[name] == nil
 	if l.byName[name] == nil && !failed && !unknown {
+		return
+	}
+	// A control's conditions are odd on purpose. Only a race is real under any.
+	if in.purpose == forControl && !slices.ContainsFunc(cases, func(c trial.Case) bool { return c.Detail != nil && c.Detail.Race }) {
 		return
 	}
 	test, served := l.node(name), need{}

@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
@@ -18,9 +19,16 @@ const (
 	forCheck                   // whether the rerun itself was why a neighbour failed
 	forReplay                  // whether it passes among its neighbours
 	forResult                  // a first result, or one without excused subtests
+	forControl                 // whether a pass owes itself to changed files, or to a switch
 	forCleanEnd                // whether the package ends well without the tests that fail
 	forSkipped                 // what tests do that skipped behind a flake
 	forExtraRun                // whether a changed test passes many times
+)
+
+// A few tests whose process is quick have their last run alone one by one.
+const (
+	maxOneByOne  = 8
+	quickProcess = 2 * time.Second
 )
 
 // need is a trial that a verdict waits for.
@@ -31,8 +39,13 @@ type need struct {
 	conditions
 	// omit are the test's subtests to leave out, and seeds those to give back.
 	omit, seeds []string
+	// hiders are other tests to leave out, because they keep it from where it failed.
+	hiders []string
 	// reach, for forSkipped, is the last test to run.
 	reach string
+	// last is true if it is the last chance before broken. It then waits until no
+	// other package runs. quick is true if a process of its own would cost little.
+	last, quick bool
 }
 
 // conditions are what all the needs that share a process have in common.
@@ -40,6 +53,9 @@ type conditions struct {
 	kind                       result.Kind
 	benchmark, original, brief bool
 	company                    company
+	// like and doubt, for forControl, are the pass and what may explain it.
+	like  *process
+	doubt difference
 }
 
 // plan is a trial with the needs that it serves.
@@ -62,6 +78,9 @@ func (a *assessment) need() need {
 	switch n.purpose {
 	case forAlone:
 		n.kind, n.brief = result.KindAlone, a.failure.hung() && len(a.alone) > 0
+		n.last, n.quick = len(a.alone)+1 == a.aloneLimit(), !a.excused && a.latest().in.Elapsed < quickProcess
+	case forControl:
+		return a.controlsOf(a.pass().attempt).need(a.name)
 	case forCheck:
 		n.kind, n.brief, n.original = result.KindAlone, a.suspect.hung(), a.suspect.original()
 	case forExtraRun:
@@ -70,8 +89,13 @@ func (a *assessment) need() need {
 	case forResult, forReplay:
 		if n.kind = result.KindReplay; a.stoppedBySubtests() {
 			n.omit = slices.Concat(a.omit, a.newlyExcused())
-		} else if n.original = a.replayPlan().original; a.failure == nil {
+			break
+		}
+		plan := a.replayPlan()
+		if n.original, n.last = plan.original, plan.last; a.failure == nil {
 			n.purpose = forResult
+		} else if a.gotFurther(a.failure) {
+			n.hiders = a.failure.in.trial.Omit
 		}
 	}
 	return n
@@ -90,7 +114,7 @@ func (l *log) needs() (needs []need) {
 		}
 	}
 	if rule.need != 0 {
-		needs = append(needs, need{purpose: forCleanEnd, conditions: conditions{kind: result.KindReplay, original: root.replayPlan().original}})
+		needs = append(needs, root.need(rule.need))
 	}
 	if !blocked && !slices.ContainsFunc(needs, func(n need) bool { return n.purpose < forSkipped }) {
 		needs = append(needs, l.skippedBehindFlakes()...)
@@ -122,6 +146,13 @@ func (l *log) next(needs []need) (plan, bool) {
 			served, seeds = append(served, n), mergeSeeds(seeds, n.seeds)
 		}
 	}
+	if cheapest.purpose == forControl {
+		return plan{controlTrial(cheapest.like, cheapest.doubt), served}, true
+	}
+	// Failed tests run together, and one may be the victim of another.
+	if cheapest.last && cheapest.quick && len(served) <= maxOneByOne {
+		served = served[:1]
+	}
 	for {
 		t := l.trialFor(served, slices.ContainsFunc(needs, func(n need) bool { return n.purpose == forCleanEnd }))
 		switch {
@@ -151,7 +182,7 @@ func (l *log) trialFor(needs []need, whole bool) trial.Trial {
 	like := needs[0]
 	t := trial.Trial{Kind: cmp.Or(like.kind, result.KindReplay), Original: like.original, Brief: like.brief, Seeds: l.first.Seeds}
 	for _, n := range needs {
-		t.Seeds = mergeSeeds(t.Seeds, n.seeds)
+		t.Seeds, t.Exclusive = mergeSeeds(t.Seeds, n.seeds), t.Exclusive || n.last
 	}
 	if t.Kind == result.KindReplay {
 		// Without retries a replay only finishes the first pass, and gets no second chance.
@@ -194,13 +225,16 @@ func spoilsCleanEnd(a *assessment) bool { return a.spoilsCleanEnd }
 // omissions lists the tests to leave out, but none that the trial is for, and the
 // subtests that the others go without.
 func (l *log) omissions(needs []need, leftOut func(*assessment) bool) (omit []string) {
-	served := map[string]bool{}
+	served, hides := map[string]bool{}, map[string]bool{}
 	for _, n := range needs {
 		served[n.test] = true
+		for _, name := range n.hiders {
+			hides[name] = true
+		}
 	}
 	for _, n := range l.tests {
 		switch a := n.assess(); {
-		case leftOut(a) && !served[n.name]:
+		case (leftOut(a) || hides[n.name]) && !served[n.name]:
 			omit = append(omit, n.name)
 		case a.rule.need == forResult:
 			omit = append(omit, a.need().omit...)
@@ -220,7 +254,7 @@ func (l *log) neighbours(needs []need, whole bool) []string {
 		cases, failures := l.first.cases[n.test], l.byName[n.test].assess().failures
 		return cases == nil || cases[0].Outcome == result.OutcomeNone || cases[0].Parallel || len(failures) > 0 && failures[0].late()
 	}
-	if whole || l.rules.Repeats || len(l.first.Wrote) > 0 || slices.ContainsFunc(needs, laterOnesMatter) {
+	if whole || l.rules.Repeats || slices.ContainsFunc(needs, laterOnesMatter) {
 		return nil
 	}
 	// What ran after the last of them cannot have been why it failed.

@@ -13,8 +13,9 @@ type replays []*rerun
 
 // replayPlan says how a failure's replays go on.
 type replayPlan struct {
-	// more is true if another is due, and original if it is in the user's environment.
-	more, original bool
+	// more is true if another is due, original if it is in the user's environment,
+	// and last if it is the last chance.
+	more, original, last bool
 }
 
 // plan allows limit replays, and one more if the original environment is still
@@ -30,7 +31,7 @@ func (rs replays) plan(failure *attempt, alone []*rerun, limit int) replayPlan {
 		return r.original() || r.passed() || r.failsLike(failure)
 	})
 	owed := (len(different) > 0 || failure != nil && !failure.original()) && !slices.ContainsFunc(rs, func(r *rerun) bool { return r.original() })
-	plan := replayPlan{more: left > 0 || owed, original: owed && left <= 1}
+	plan := replayPlan{more: left > 0 || owed, original: owed && left <= 1, last: left <= 1 && failure != nil}
 	// Twice in the same new way is no chance, so further fresh ones would be wasted.
 	if n := len(different); n > 1 {
 		a, b := different[n-2], different[n-1]

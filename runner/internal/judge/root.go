@@ -19,8 +19,8 @@ type rootEvidence struct {
 	replays    replays
 	// cleanEnd is the latest process in which nothing failed.
 	cleanEnd *process
-	// written has the files that a failure left, and its pass did not write again.
-	written []string
+	// controls put the latest pass that cleared a failure to the test.
+	controls controls
 	// testBlocks and testUnjudged sum up the tests, which are assessed first.
 	testBlocks, testUnjudged bool
 }
@@ -36,7 +36,9 @@ var rootRules = []rule[*rootEvidence]{
 	{"owed a clean end", (*rootEvidence).owesCleanEnd, forCleanEnd, result.Unrun, nil},
 	{"never ended cleanly", (*rootEvidence).lacksCleanEnd, 0, result.Unrun, nil},
 	{"ended cleanly without a test that passed", (*rootEvidence).leftTestUnchecked, 0, result.Unrun, uncheckedEvidence},
-	{"ended cleanly on its own files", (*rootEvidence).passedOnWrittenFiles, 0, result.Failed, rootWrittenEvidence},
+	{"owed a control", (*rootEvidence).owesControl, forControl, result.Failed, nil},
+	{"passed on a changed checkout", (*rootEvidence).passedOnChanges, 0, result.Failed, rootChangesEvidence},
+	{"passed on a switch", (*rootEvidence).passedOnSwitch, 0, result.Broken, rootSwitchEvidence},
 	{"failed after an extra run", (*rootEvidence).flakedInExtraRuns, 0, result.Flaky, rootExtraRunsEvidence},
 	{"passed a full replay", (*rootEvidence).cleared, 0, result.Flaky, saying[*rootEvidence](rootFlakyEvidence)},
 	{"ended badly for no known reason", (*rootEvidence).unexplained, 0, result.Unrun, nil},
@@ -51,8 +53,11 @@ func (l *log) assessRoot() (*rootEvidence, *rule[*rootEvidence]) {
 		r.testBlocks, r.testUnjudged = r.testBlocks || a.blocks, r.testUnjudged || a.unjudged()
 	}
 	for _, p := range l.processes {
-		if p.trial.Only == nil || p.Outside != nil && p.Outside.Race {
+		switch {
+		case p.Outside != nil && p.Outside.Race, p.trial.Only == nil && p.purpose != forControl:
 			r.sort(p)
+		case p.rootNeed.purpose == forControl:
+			r.sortControl(p)
 		}
 	}
 	return r, firstRule(rootRules, r)
@@ -61,7 +66,7 @@ func (l *log) assessRoot() (*rootEvidence, *rule[*rootEvidence]) {
 // rootAttempt shows a process's end as an attempt of TestMain.
 func rootAttempt(p *process) *attempt {
 	c := trial.Case{Name: result.TestMain, Outcome: result.OutcomePass, Elapsed: p.Elapsed.Seconds(), Detail: p.Outside}
-	a := &attempt{in: p, seeds: p.Seeds}
+	a := &attempt{in: p, need: p.rootNeed, seeds: p.Seeds}
 	if p.Outside != nil {
 		c.Outcome, a.leaves = result.OutcomeFail, []*trial.Case{&c}
 	}
@@ -96,15 +101,40 @@ func (r *rootEvidence) sort(p *process) {
 // clear forgets the failures that only a fresh environment had.
 func (r *rootEvidence) clear(pass *attempt) {
 	for _, failure := range r.open {
-		var paths []string
-		for _, file := range failure.in.Wrote {
-			paths = append(paths, file.Path)
-		}
-		if r.written = append(r.written, notRewritten(paths, pass.in)...); failure.original() || !pass.original() {
+		if failure.original() || !pass.original() {
 			r.past = append(r.past, failure)
 		}
 	}
+	if r.failing() && r.cleared() {
+		failure := last(r.past)
+		r.controls = controls{failure: failure, pass: pass, listed: r.log.rules.Excuses(result.TestMain, failure.in.Outside.Symptoms)}
+	}
 	r.attempts, r.open = append(r.attempts, pass), nil
+}
+
+// sortControl takes a control. One that a failed test kept from the check at exit
+// says nothing of that check.
+func (r *rootEvidence) sortControl(p *process) {
+	a := rootAttempt(p)
+	if !a.failed() && !p.Clean && (r.controls.failure.in.startedTests || !p.startedTests) {
+		a.outcome = result.OutcomeNone
+	} else {
+		r.attempts = append(r.attempts, a)
+	}
+	r.controls.runs = append(r.controls.runs, a)
+}
+
+// need spells out what TestMain's rule asks for.
+func (r *rootEvidence) need(wanted purpose) need {
+	if wanted == forControl {
+		return r.controls.need("")
+	}
+	plan := r.replayPlan()
+	n := need{purpose: wanted, last: plan.last, conditions: conditions{kind: result.KindReplay, original: plan.original}}
+	for _, failure := range r.open {
+		n.seeds = mergeSeeds(failure.in.Outside.Seeds, n.seeds)
+	}
+	return n
 }
 
 // failure is the first that is open, or nil.
@@ -179,7 +209,13 @@ func (r *rootEvidence) leftTestUnchecked() bool { return r.unchecked() != "" }
 
 func (r *rootEvidence) cleared() bool { return len(r.past) > 0 }
 
-func (r *rootEvidence) passedOnWrittenFiles() bool { return r.cleared() && len(r.written) > 0 }
+func (r *rootEvidence) owesControl() bool { return r.cleared() && r.controls.owed(r.log.rules.Retries) }
+
+func (r *rootEvidence) passedOnChanges() bool {
+	return r.cleared() && r.controls.doubt() == changedCheckout
+}
+
+func (r *rootEvidence) passedOnSwitch() bool { return r.cleared() && r.controls.doubt() == givenSeeds }
 
 func (r *rootEvidence) flakedInExtraRuns() bool { return r.log.extraEnds() != nil }
 

@@ -44,7 +44,11 @@ var testRuleCases = []ruleCase{
 	{rule: "cut off", of: "TestB", tests: []simTest{{Nature: flaky, Crashes: true}, {Nature: sound}}, trials: 1, stopped: true},
 	{rule: "never got a result", of: "BenchmarkNone", tests: []simTest{{Nature: flaky}}, trials: 4,
 		rules: func(r *Rules) { r.Retries, r.Selected = 2, append(r.Selected, "BenchmarkNone") }},
-	{rule: "passed on its own files", tests: []simTest{{Nature: writesGolden}}, trials: 2},
+	{rule: "owed a control", tests: []simTest{{Nature: alwaysWrites}}, trials: 2, stopped: true},
+	{rule: "passed on a changed checkout", tests: []simTest{{Nature: regenerates}}, trials: 5},
+	{rule: "passed on a switch", tests: []simTest{{Nature: hintsAtSwitch}}, trials: 5},
+	{rule: "passed faithfully", tests: []simTest{{Nature: alwaysWrites}}, trials: 3},
+	{rule: "passed faithfully", tests: []simTest{{Nature: printsSeed}}, trials: 3},
 	{rule: "passed faithfully", tests: []simTest{{Nature: flaky}}, trials: 2},
 	{rule: "passed faithfully", tests: []simTest{{Nature: flaky, Listed: true}}, trials: 1},
 	{rule: "passed faithfully", tests: []simTest{{Nature: flaky}}, trials: 1, rules: func(r *Rules) { r.NoReplay = true }},
@@ -72,10 +76,9 @@ var rootRuleCases = []ruleCase{
 	{rule: "failed, and not rerun", tests: []simTest{{Nature: leaks}}, rules: noRetries},
 	{rule: "owed a clean end", tests: []simTest{{Nature: flaky, Listed: true}}, rules: checksAtExit, trials: 1, stopped: true},
 	{rule: "ended cleanly without a test that passed", tests: []simTest{{Nature: flaky}, {Nature: runsOnce}}, rules: checksAtExit, trials: 5},
-	{rule: "ended cleanly on its own files", trials: 1, first: func(p *trial.Process) {
-		failsOutside(trial.Detail{})(p)
-		p.Wrote = []trial.File{{Path: "golden"}}
-	}},
+	{rule: "owed a control", tests: []simTest{{Nature: setUpRegenerates}}, trials: 1, stopped: true},
+	{rule: "passed on a changed checkout", tests: []simTest{{Nature: setUpRegenerates}}, trials: 4},
+	{rule: "passed on a switch", tests: []simTest{{Nature: setUpHintsAtSwitch}}, trials: 4},
 	{rule: "passed a full replay", first: failsOutside(trial.Detail{}), trials: 1},
 	{rule: "ended badly for no known reason", tests: []simTest{{Nature: sound}}, first: func(p *trial.Process) { p.Clean = false }},
 	{rule: "ended well", tests: []simTest{{Nature: flaky}}, rules: checksAtExit, trials: 2},
@@ -193,5 +196,18 @@ func BenchmarkManyFlakes(b *testing.B) {
 			j.Observe(pass)
 		}
 		j.Results("")
+	}
+}
+
+func TestTheLastChanceIsReallyAlone(t *testing.T) {
+	s := newSuite(&simTest{Nature: broken}, &simTest{Nature: broken})
+	j := New(s.rules(Rules{Retries: 2}), s.run(trial.Trial{Original: true}))
+	var got []string
+	for next, wanted := j.Next(); wanted; next, wanted = j.Next() {
+		got = append(got, fmt.Sprint(next.Only, next.Exclusive))
+		j.Observe(s.run(next))
+	}
+	if want := []string{"[TestA TestB] false", "[TestA] true", "[TestB] true"}; !slices.Equal(got, want) {
+		t.Errorf("the trials were %q, want %q", got, want)
 	}
 }

@@ -25,3 +25,6 @@ func seedsAgree(a, b []string) bool {
 	merged := mergeSeeds(a, b)
 	return !slices.ContainsFunc(a, func(seed string) bool { return !slices.Contains(merged, seed) })
 }
+
+// isVariable tells NAME_SEED=1 from a library's flag, which is surely a seed.
+func isVariable(seed string) bool { return !strings.HasPrefix(seed, "-") }

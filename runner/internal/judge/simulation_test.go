@@ -17,40 +17,44 @@ import (
 type nature string
 
 const (
-	sound         nature = "sound"
-	flaky         nature = "flaky" // fails its first run only
-	broken        nature = "broken"
-	erratic       nature = "erratic" // fails by a pattern of its own
-	polluter      nature = "polluter"
-	victim        nature = "victim" // fails after a polluter
-	needsHome     nature = "needsHome"
-	failsAtHome   nature = "failsAtHome" // and skips in a fresh environment
-	failsAndSkips nature = "failsAndSkips"
-	runsOnce      nature = "runsOnce"   // fails from its second run on
-	leaks         nature = "leaks"      // passes, and fails TestMain's check
-	leaksLater    nature = "leaksLater" // in its third run
-	spoilsEnd     nature = "spoilsEnd"  // from its second run on the process ends badly, without a word
-	racesOnce     nature = "racesOnce"
-	racesLater    nature = "racesLater" // in its second run
-	failsLate     nature = "failsLate"  // its goroutine panics while the next test runs
-	failsLateOnce nature = "failsLateOnce"
-	badSeed       nature = "badSeed"    // fails for the seed that its first run drew and printed
-	printsSeed    nature = "printsSeed" // is flaky, whatever the seed
-	writesGolden  nature = "writesGolden"
-	alwaysWrites  nature = "alwaysWrites" // is flaky, whatever it has written
-	setsUp        nature = "setsUp"       // is flaky, and others skip unless it has passed
-	skipsOrPasses nature = "skipsOrPasses"
-	skipsOrFails  nature = "skipsOrFails"
-	subBroken     nature = "subBroken" // its subtest "a" always fails
-	subFlaky      nature = "subFlaky"
-	subAndOwn     nature = "subAndOwn"  // "a" always fails, and so does the parent
-	subRenamed    nature = "subRenamed" // is flaky, under a new name in each run
-	benchmark     nature = "benchmark"
+	sound              nature = "sound"
+	flaky              nature = "flaky" // fails its first run only
+	broken             nature = "broken"
+	erratic            nature = "erratic" // fails by a pattern of its own
+	polluter           nature = "polluter"
+	victim             nature = "victim" // fails after a polluter
+	needsHome          nature = "needsHome"
+	failsAtHome        nature = "failsAtHome" // and skips in a fresh environment
+	failsAndSkips      nature = "failsAndSkips"
+	runsOnce           nature = "runsOnce"   // fails from its second run on
+	leaks              nature = "leaks"      // passes, and fails TestMain's check
+	leaksLater         nature = "leaksLater" // in its third run
+	spoilsEnd          nature = "spoilsEnd"  // from its second run on the process ends badly, without a word
+	racesOnce          nature = "racesOnce"
+	racesLater         nature = "racesLater" // in its second run
+	failsLate          nature = "failsLate"  // its goroutine panics while the next test runs
+	failsLateOnce      nature = "failsLateOnce"
+	badSeed            nature = "badSeed"       // fails for the seed that its first run drew and printed
+	printsSeed         nature = "printsSeed"    // is flaky, whatever the seed
+	hintsAtSwitch      nature = "hintsAtSwitch" // always fails, but for a variable that looks like a seed
+	regenerates        nature = "regenerates"   // fails in a clean checkout, and writes its file in every run
+	writesGolden       nature = "writesGolden"
+	alwaysWrites       nature = "alwaysWrites" // is flaky, whatever it has written
+	setsUp             nature = "setsUp"       // is flaky, and others skip unless it has passed
+	skipsOrPasses      nature = "skipsOrPasses"
+	skipsOrFails       nature = "skipsOrFails"
+	subBroken          nature = "subBroken" // its subtest "a" always fails
+	subFlaky           nature = "subFlaky"
+	subAndOwn          nature = "subAndOwn"        // "a" always fails, and so does the parent
+	subRenamed         nature = "subRenamed"       // is flaky, under a new name in each run
+	setUpRegenerates   nature = "setUpRegenerates" // TestMain does, for its sake
+	setUpHintsAtSwitch nature = "setUpHintsAtSwitch"
+	benchmark          nature = "benchmark"
 )
 
 var natures = []nature{
 	sound, sound, sound, flaky, broken, erratic, polluter, victim, needsHome, failsAtHome, failsAndSkips, runsOnce, leaks,
-	racesOnce, racesLater, failsLate, failsLateOnce, badSeed, printsSeed, writesGolden, alwaysWrites,
+	racesOnce, racesLater, failsLate, failsLateOnce, badSeed, printsSeed, hintsAtSwitch, regenerates, writesGolden, alwaysWrites,
 	setsUp, skipsOrPasses, skipsOrFails, subBroken, subFlaky, subAndOwn, subRenamed, benchmark,
 }
 
@@ -150,7 +154,9 @@ func (t *simTest) fails(p *simProcess) bool {
 		return t.runs == 2
 	case badSeed:
 		return t.runs == 1 || slices.Contains(p.in.Seeds, t.seed())
-	case writesGolden:
+	case hintsAtSwitch:
+		return !slices.Contains(p.in.Seeds, t.seed())
+	case writesGolden, regenerates:
 		return !p.files[t.Name]
 	case skipsOrFails:
 		return p.ready
@@ -167,8 +173,8 @@ func (t *simTest) run(p *simProcess) []trial.Case {
 		return t.runTree(top, slices.Contains(p.in.Omit, t.entry()))
 	}
 	fails := t.fails(p)
-	if t.is(alwaysWrites) || t.is(writesGolden) && fails {
-		p.files[t.Name], p.out.Wrote = true, append(p.out.Wrote, trial.File{Path: t.Name})
+	if t.is(alwaysWrites, regenerates) || t.is(writesGolden) && fails {
+		p.files[t.Name] = true
 	}
 	p.polluted, p.leaked, p.ready = p.polluted || t.is(polluter), p.leaked || t.is(leaks) || t.is(leaksLater) && t.runs == 3, p.ready || t.is(setsUp) && !fails
 	p.failed = p.failed || t.is(spoilsEnd) && t.runs > 1
@@ -177,7 +183,7 @@ func (t *simTest) run(p *simProcess) []trial.Case {
 		top = t.failure(t.Name, "race", false)
 		top.Detail.Race = true
 	case fails:
-		if top = t.failure(t.Name, string(t.Nature), t.Crashes); t.is(badSeed, printsSeed) {
+		if top = t.failure(t.Name, string(t.Nature), t.Crashes); t.is(badSeed, printsSeed, hintsAtSwitch) {
 			top.Detail.Seeds = []string{t.seed()}
 		}
 	case t.is(failsAtHome, failsAndSkips, skipsOrFails), t.is(skipsOrPasses) && !p.ready:
@@ -212,7 +218,13 @@ func (s *simSuite) run(in trial.Trial) *trial.Process {
 		p.out.Outside = &trial.Detail{Symptoms: []string{"set-up"}}
 		return p.out
 	}
+	if len(in.Undo) > 0 {
+		p.files = map[string]bool{}
+	}
 	defer s.note(p.out)
+	if slices.ContainsFunc(s.Tests, p.failsSetUp) {
+		return p.out
+	}
 	for _, test := range s.Tests {
 		selected := (in.Only == nil || slices.Contains(in.Only, test.Name)) && !slices.Contains(in.Omit, test.Name)
 		if selected && (!test.is(benchmark) || !p.failed) && !p.run(test) {
@@ -225,6 +237,17 @@ func (s *simSuite) run(in trial.Trial) *trial.Process {
 	p.out.Finished, p.out.Clean = true, !p.failed && !p.leaked
 	p.out.ExitedZero = p.out.Clean
 	return p.out
+}
+
+func (p *simProcess) failsSetUp(test *simTest) bool {
+	switch {
+	case test.is(setUpRegenerates) && !p.files[test.Name]:
+		p.files[test.Name], p.out.Outside = true, &trial.Detail{Symptoms: []string{"stale"}}
+	case test.is(setUpHintsAtSwitch) && !slices.Contains(p.in.Seeds, test.seed()):
+		p.out.Seeds = []string{test.seed()}
+		p.out.Outside = &trial.Detail{Symptoms: []string{"no database"}, Seeds: p.out.Seeds}
+	}
+	return p.out.Outside != nil
 }
 
 // run reports whether the process lives on.
@@ -249,6 +272,9 @@ func (p *simProcess) run(test *simTest) bool {
 }
 
 func (s *simSuite) note(p *trial.Process) {
+	for _, name := range slices.Sorted(maps.Keys(s.files)) {
+		p.Changes = append(p.Changes, trial.Change{Path: name, Name: name})
+	}
 	for _, c := range p.Cases {
 		s.passed[c.Name] = s.passed[c.Name] || c.Outcome == result.OutcomePass
 		if c.Detail != nil && c.Detail.Race {
@@ -284,7 +310,7 @@ func (s *simSuite) feeds(setter, reader string) bool {
 func (s *simSuite) trulyRed() bool {
 	polluted := false
 	for _, test := range s.Tests {
-		always := test.is(broken, failsAtHome, subBroken, badSeed, writesGolden) || test.is(victim) && polluted
+		always := test.is(broken, failsAtHome, subBroken, badSeed, hintsAtSwitch, regenerates, writesGolden) || test.is(victim) && polluted
 		if always && !test.Listed || test.is(subAndOwn, leaks) {
 			return true
 		}

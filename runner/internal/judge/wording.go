@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gotestq/gotestq/runner/result"
@@ -114,25 +115,43 @@ func brokenEvidence(_ *evidence, n tally) string {
 	return text
 }
 
-func writtenEvidence(e *evidence, _ tally) string {
-	return wroteEvidence(e.writtenBefore(e.pass().attempt))
+func changesEvidence(e *evidence, _ tally) string {
+	return e.controlsOf(e.pass().attempt).blameChanges()
 }
 
-func rootWrittenEvidence(r *rootEvidence, _ tally) string { return wroteEvidence(r.written) }
+func rootChangesEvidence(r *rootEvidence, _ tally) string { return r.controls.blameChanges() }
 
-func wroteEvidence(paths []string) string {
+func (c controls) blameChanges() string {
 	const shown = 5
-	files := strings.Join(paths[:min(len(paths), shown)], ", ")
-	if len(paths) > shown {
-		files += fmt.Sprintf(" and %d more files", len(paths)-shown)
+	changes := c.likelyChanges()
+	var names []string
+	for _, change := range changes[:min(len(changes), shown)] {
+		names = append(names, change.Name)
 	}
-	return "it passed only after its failed attempt wrote " + files + "; commit or remove what it wrote"
+	files := strings.Join(names, ", ")
+	if len(changes) > shown {
+		files += fmt.Sprintf(" and %d more", len(changes)-shown)
+	}
+	text := "it passed only after the run had changed " + files
+	if slices.ContainsFunc(c.runs, func(a *attempt) bool { return a.failsLike(c.failure) }) {
+		text += ", and fails again in the checkout as it was"
+	}
+	return text + "; commit that change, or undo it and fix the test"
+}
+
+func switchEvidence(e *evidence, _ tally) string { return e.controlsOf(e.pass().attempt).blameSeeds() }
+
+func rootSwitchEvidence(r *rootEvidence, _ tally) string { return r.controls.blameSeeds() }
+
+func (c controls) blameSeeds() string {
+	variables := slices.DeleteFunc(slices.Clone(c.pass.in.trial.Seeds), func(seed string) bool { return !isVariable(seed) })
+	return "it passed only with " + strings.Join(variables, " ") + ", which is a switch and no seed: without it, it never passed or printed another number"
 }
 
 // unmet begins the evidence of a TestMain that was left without an answer.
 func (r *rootEvidence) unmet() string {
 	switch {
-	case r.failing():
+	case r.failing(), r.owesControl():
 		return "failed outside every test; "
 	case r.lacksCleanEnd():
 		return "a check after m.Run may have been hidden, and the package never ended cleanly; "

@@ -37,8 +37,10 @@ type packageCoverage struct {
 	profile *coverage.Profile
 }
 
-func (s *session) coverPath() string {
-	path := s.typed.Value("coverprofile")
+func (s *session) coverPath() string { return s.outputPath(s.typed.Value("coverprofile")) }
+
+// outputPath resolves the value of a flag such as -coverprofile, as go does.
+func (s *session) outputPath(path string) string {
 	if path == "" || filepath.IsAbs(path) {
 		return path
 	}

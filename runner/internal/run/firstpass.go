@@ -32,7 +32,7 @@ type pass struct {
 
 // firstPass reports whether any go command failed.
 func (s *session) firstPass(ctx context.Context, groups []group, limiter *rerunLimiter, jobs *sync.WaitGroup) (failed bool, err error) {
-	for _, g := range groups {
+	for _, g := range withinLimit(groups, goargs.MaxPattern) {
 		p := &pass{session: s, ctx: ctx, limiter: limiter, jobs: jobs, open: map[string]*job{}, builds: map[string]string{}}
 		if p.line, err = s.lineFor(g); err != nil {
 			return failed, err
@@ -49,7 +49,7 @@ func (s *session) firstPass(ctx context.Context, groups []group, limiter *rerunL
 func (s *session) lineFor(g group) (goargs.Line, error) {
 	line := s.ws.Line.Skipping(g.Skip)
 	if len(g.Packages) > 0 && len(line.Packages) > 0 && !line.NamesFiles() {
-		line.Packages = g.Packages
+		line = line.Narrowed(s.ws.Go.Dir, g.Packages)
 	}
 	if s.opts.Isolate {
 		launcher, err := s.isolator()

@@ -3,14 +3,13 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/gotestq/gotestq/internal/secret"
 	"github.com/gotestq/gotestq/runner/internal/judge"
 	"github.com/gotestq/gotestq/runner/internal/logic/stream"
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
-	"github.com/gotestq/gotestq/runner/internal/machine/worktree"
+	"github.com/gotestq/gotestq/runner/internal/machine/checkout"
 	"github.com/gotestq/gotestq/runner/internal/suite"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -24,10 +23,14 @@ type job struct {
 	failed    []string
 	link      *link
 
-	suite *suite.Suite
-	pkg   *result.Package
-	data  worktree.Snapshot
-	cover packageCoverage
+	suite    *suite.Suite
+	pkg      *result.Package
+	checkout checkout.Watcher
+	// died is the record of a first pass that ended before its clean-up.
+	died *stream.Record
+	// copyAt is where each copy of the checkout goes, so that go compiles it once.
+	copyAt string
+	cover  packageCoverage
 }
 
 // judge runs the trials that the package's first pass calls for.
@@ -60,10 +63,12 @@ func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record)
 	own.Line = own.Line.Skipping(j.session.skips[j.path])
 	j.suite = own.Suite(all.find(j.path))
 	first := j.suite.Read(record, own.Line, nil)
-	dir := j.suite.Package.Dir
-	if dir != "" {
-		j.data = worktree.Look(dir)
-		first.Wrote = j.data.WrittenSince(ctx, j.data.Before(record.Started), dir)
+	if !record.Finished && !record.ExitedZero {
+		j.died = record
+		j.endLeftovers(all, false)
+	}
+	if j.checkout = j.session.watcher(record.Started); !first.Clean {
+		first.Changes = j.checkout.Look(ctx)
 	}
 	id := func(test string) result.TestID { // as the results will have it
 		return secret.Mask(own.Secrets, result.TestID{Package: all.listedAs(j.path), Test: test})
@@ -92,14 +97,17 @@ func timedOut(p *trial.Process) bool {
 // rerun returns the judge that has the last word, and why it was cut short.
 func (j *job) rerun(verdicts *judge.Judge, rules judge.Rules, first *trial.Process) (*judge.Judge, error) {
 	ran, stopped := j.trials(j.limiter.reruns, verdicts)
-	if !ran && !j.cover.lost {
+	j.dropBinary() // others may need its place while this job waits
+	if !ran && !j.cover.lost && j.died == nil {
 		return verdicts, nil
 	}
 	// Reruns may start early, but must not count if the first pass then turns
 	// out to be a mass failure: verdicts would depend on which package was quicker.
-	if massFailure := j.limiter.awaitMassFailure(); massFailure != nil {
+	massFailure := j.limiter.awaitMassFailure()
+	all, _ := j.session.listing()
+	j.endLeftovers(all, true)
+	if massFailure != nil {
 		j.session.note("%v, so none was rerun; raise the limit to have them judged", massFailure)
-		j.dropBinary()
 		rules.Retries, rules.Changed = 0, nil
 		verdicts = judge.New(rules, first)
 		if _, stopped = j.trials(j.limiter.budgeted, verdicts); stopped == nil {
@@ -129,30 +137,4 @@ func (j *job) trials(ctx context.Context, verdicts *judge.Judge) (ran bool, err 
 		}
 		verdicts.Observe(p)
 	}
-}
-
-// runTrial runs one trial, linking the binary first if that has not been done.
-func (j *job) runTrial(ctx context.Context, t trial.Trial, emit func(*result.Event)) (p *trial.Process, err error) {
-	j.startLink(ctx)
-	<-j.link.done
-	if j.suite.Binary, err = j.link.binary, j.link.err; err == nil {
-		t.Original, t.Env = t.Original && !j.session.opts.Isolate, j.seedEnv(t.RunSeed)
-		err = j.limiter.within(ctx, func() error {
-			setup := suite.Setup{Attempt: len(j.pkg.Processes) + 1, Emit: emit, CoverProfile: j.nextProfile(), CoverDir: j.nextCoverDir(t)}
-			p, err = j.suite.Run(ctx, t, setup)
-			return err
-		})
-	}
-	switch {
-	case err != nil && ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	case err != nil:
-		return nil, fmt.Errorf("%.500s", err.Error())
-	}
-	before := j.data
-	j.data = worktree.Look(j.suite.Package.Dir)
-	p.Wrote = j.data.WrittenSince(ctx, before, j.suite.Package.Dir)
-	j.pkg.Processes = append(j.pkg.Processes, result.Process{Kind: t.Kind, Started: p.Started, Elapsed: p.Elapsed.Seconds(), Failed: !p.Clean})
-	j.takeProfile(t, p)
-	return p, nil
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
 
 const leastBudget = 10 * time.Minute
@@ -17,7 +19,11 @@ var errBudget = errors.New("ran out")
 type rerunLimiter struct {
 	session *session
 	started time.Time
-	slots   chan struct{}
+	// slots has size places, of which go holds those that have not been opened.
+	slots *semaphore.Weighted
+	size  int
+	// binaries bounds those that exist at once, each of several megabytes.
+	binaries *semaphore.Weighted
 	// budgeted ends with the time for reruns, and reruns also with a mass failure.
 	budgeted, reruns context.Context
 	spend, halt      context.CancelCauseFunc
@@ -33,7 +39,9 @@ type rerunLimiter struct {
 }
 
 func (s *session) newLimiter(ctx context.Context) *rerunLimiter {
-	l := &rerunLimiter{session: s, started: time.Now(), slots: make(chan struct{}, s.parallelism()), done: make(chan struct{}), finished: len(s.seen)}
+	l := &rerunLimiter{session: s, started: time.Now(), size: s.parallelism(), done: make(chan struct{}), finished: len(s.seen)}
+	l.slots, l.binaries = semaphore.NewWeighted(int64(l.size)), semaphore.NewWeighted(int64(2*l.size))
+	l.slots.TryAcquire(int64(l.size))
 	l.budgeted, l.spend = context.WithCancelCause(ctx)
 	l.reruns, l.halt = context.WithCancelCause(l.budgeted)
 	return l
@@ -56,12 +64,12 @@ func (l *rerunLimiter) change(change func()) {
 	free := 0
 	switch {
 	case !l.ended.IsZero():
-		free = cap(l.slots)
+		free = l.size
 	case l.total > 0:
-		free = cap(l.slots) - max(1, l.total-l.finished)
+		free = l.size - max(1, l.total-l.finished)
 	}
 	for ; l.opened < free; l.opened++ {
-		l.slots <- struct{}{}
+		l.slots.Release(1)
 	}
 }
 
@@ -93,15 +101,21 @@ func (l *rerunLimiter) awaitMassFailure() error {
 	return l.massFailure
 }
 
-// within runs work in a slot.
-func (l *rerunLimiter) within(ctx context.Context, work func() error) error {
-	select {
-	case <-l.slots:
-		defer func() { l.slots <- struct{}{} }()
-		return work()
-	case <-ctx.Done():
-		return ctx.Err()
+// within runs work in a slot or, if it is exclusive, once no other package runs.
+func (l *rerunLimiter) within(ctx context.Context, exclusive bool, work func() error) error {
+	slots := int64(1)
+	if exclusive {
+		slots = int64(l.size)
+		select { // or it would keep other reruns from the slots that open meanwhile
+		case <-l.done:
+		case <-ctx.Done():
+		}
 	}
+	if err := l.slots.Acquire(ctx, slots); err != nil {
+		return err
+	}
+	defer l.slots.Release(slots)
+	return work()
 }
 
 func (l *rerunLimiter) close() {

@@ -30,7 +30,11 @@ func (j *job) startLink(ctx context.Context) {
 	}()
 	go func() {
 		defer close(l.done)
-		l.err = j.limiter.within(ctx, func() (err error) {
+		if l.err = j.limiter.binaries.Acquire(ctx, 1); l.err != nil {
+			return
+		}
+		context.AfterFunc(ctx, func() { j.limiter.binaries.Release(1) })
+		l.err = j.limiter.within(ctx, false, func() (err error) {
 			l.binary, err = j.session.ws.Link(ctx, j.path)
 			return err
 		})
@@ -46,4 +50,13 @@ func (j *job) dropBinary() {
 		}
 		j.link = nil
 	}
+}
+
+// awaitBinary gives the job's suite its binary.
+func (j *job) awaitBinary(ctx context.Context) error {
+	j.startLink(ctx)
+	if <-j.link.done; j.link.err == nil {
+		j.suite.Binary = j.link.binary
+	}
+	return j.link.err
 }

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/machine/checkout"
 	"github.com/gotestq/gotestq/runner/internal/machine/fresh"
 	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
 	"github.com/gotestq/gotestq/runner/internal/machine/overlay"
-	"github.com/gotestq/gotestq/runner/internal/machine/worktree"
 	"github.com/gotestq/gotestq/runner/internal/suite"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -27,7 +27,7 @@ func (s *session) prepare(ctx context.Context) ([]group, error) {
 	}
 	if s.opts.Since != "" {
 		var err error
-		if s.branch, err = worktree.Since(ctx, s.ws.Go.Dir, s.opts.Since); err != nil && ctx.Err() == nil {
+		if s.branch, err = checkout.Since(ctx, s.ws.Go.Dir, s.opts.Since); err != nil && ctx.Err() == nil {
 			return nil, suite.Usagef("--since=%s: %v", s.opts.Since, err)
 		}
 	}

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"path/filepath"
 	"regexp"
@@ -12,7 +11,6 @@ import (
 	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/judge"
 	"github.com/gotestq/gotestq/runner/internal/logic/stream"
-	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
 	"github.com/gotestq/gotestq/runner/internal/suite"
 	"github.com/gotestq/gotestq/runner/result"
@@ -104,10 +102,11 @@ func (j *job) conclude(verdicts *judge.Judge, stopped error, listedAs string) {
 		top := testname.Top(f.Test.Test)
 		f.Package, f.Declared, f.ListAs = listedAs, j.suite.Source.Declared(top), j.session.stableName(f.ListAs)
 		if f.Verdict != result.Pass && f.Verdict != result.Skip {
-			if repros[top] == "" {
-				repros[top] = j.repro(f.Failing)
+			key := top + " " + string(f.Verdict)
+			if repros[key] == "" {
+				repros[key] = j.repro(f)
 			}
-			f.Repro = repros[top]
+			f.Repro = repros[key]
 		}
 		if j.session.opts.PinRand && f.Cause == result.CauseOrder {
 			f.Cause, f.Evidence = "", f.Evidence+"; alone it draws other random values, so its input may be the cause"
@@ -124,20 +123,6 @@ func (j *job) conclude(verdicts *judge.Judge, stopped error, listedAs string) {
 		j.session.note("--no-replay: a pass alone was trusted, so a test that fails only after its neighbours went unchecked")
 	}
 	j.session.update(func() { j.session.blocked = j.session.blocked || verdicts.Blocked() })
-}
-
-// repro is go test's command, or ours where only we can seed math/rand.
-func (j *job) repro(t trial.Trial) string {
-	s := j.session.reproSuite(j.suite.Package)
-	s.Source, s.Binary = j.suite.Source, j.suite.Binary
-	s.Seed, t.Flags = cmp.Or(t.RunSeed, s.Seed), nil
-	if !j.session.opts.PinRand {
-		return s.ReproCommand(suite.Repro{Trial: t})
-	}
-	if t.RunSeed == 0 {
-		t.Only = nil // the generator is one sequence, which earlier tests draw from
-	}
-	return s.ReproCommand(suite.Repro{Trial: t, Own: []string{"--pin-rand"}})
 }
 
 // stableName goes up from a subtest whose name will differ in the next run.
@@ -159,11 +144,4 @@ func (s *session) addLeftOut(pkg *result.Package) {
 			TestID: result.TestID{Package: all.listedAs(pkg.Path), Test: name}, Verdict: result.Skip, LeftOut: true, Attempts: []result.Attempt{},
 		})
 	}
-}
-
-// reproSuite has the line as the user typed it, without our scratch files.
-func (s *session) reproSuite(p gotool.Package) *suite.Suite {
-	w := *s.ws
-	w.Line = s.typed.Skipping(s.skips[p.ImportPath])
-	return &suite.Suite{Workspace: &w, Package: p}
 }

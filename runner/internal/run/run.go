@@ -21,8 +21,8 @@ import (
 
 	"github.com/gotestq/gotestq/internal/secret"
 	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/machine/checkout"
 	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
-	"github.com/gotestq/gotestq/runner/internal/machine/worktree"
 	"github.com/gotestq/gotestq/runner/internal/suite"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -57,7 +57,7 @@ type session struct {
 	// listing resolves the packages once, and only if something needs them.
 	listing  func() (listing, error)
 	skips    map[string][]string
-	branch   worktree.Branch
+	branch   checkout.Branch
 	logs     logStore
 	coverage runCoverage
 	// spent is the time that reruns have had.

@@ -86,3 +86,18 @@ func groupsBySkips(paths []string, skips map[string][]string, mayHave func(path,
 	}
 	return slices.DeleteFunc(groups, func(g group) bool { return len(g.Packages) == 0 })
 }
+
+// withinLimit splits the groups whose packages would overflow a command line, as
+// some hundreds do on Windows.
+func withinLimit(groups []group, limit int) (fitting []group) {
+	for _, g := range groups {
+		size, from := 0, 0
+		for i, path := range g.Packages {
+			if size += len(path) + 1; size > limit && i > from {
+				fitting, size, from = append(fitting, group{g.Packages[from:i], g.Skip}), len(path)+1, i
+			}
+		}
+		fitting = append(fitting, group{g.Packages[from:], g.Skip})
+	}
+	return fitting
+}

@@ -49,3 +49,11 @@ func TestGroupsKeepASkipFromItsNamesake(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestLongListsAreSplit(t *testing.T) {
+	skip := []string{"TestX"}
+	got := withinLimit([]group{{}, {[]string{"aa", "bb", "cc"}, skip}}, 6)
+	if want := []group{{}, {[]string{"aa", "bb"}, skip}, {[]string{"cc"}, skip}}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

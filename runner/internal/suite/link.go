@@ -2,14 +2,14 @@ package suite
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 )
 
 // Binary is a package's linked tests.
@@ -32,32 +32,26 @@ func (w *Workspace) Link(ctx context.Context, importPath string) (*Binary, error
 	if err != nil {
 		return nil, err
 	}
-	// Some tests look at their own name, so it is the one that go test gives.
-	name := importPath[strings.LastIndexByte(importPath, '/')+1:] + ".test"
-	if w.Go.Env.GOOS == "windows" {
-		name += ".exe"
-	}
-	b := &Binary{Path: filepath.Join(dir, name)}
-	args := append([]string{"test", "-c", "-vet=off", "-json=false", "-o", b.Path}, w.Line.Without("a").Pick(goargs.Build)...)
-	if w.Line.Covers() {
-		args = append(args, "-cover")
-	}
-	if _, set := w.Line.Lookup("ldflags"); !set {
-		args = append(args, "-ldflags=-s -w") // as go test does when it runs the binary; it links faster
-	}
 	packages := []string{importPath}
 	if w.Line.NamesFiles() {
 		packages = w.Line.Packages
 	}
-	if _, err := w.Go.Output(ctx, slices.Concat(args, packages)...); err != nil {
+	// Some tests look at their own name. Given a directory, go picks its usual one.
+	args := []string{"test", "-c", "-vet=off", "-json=false", "-o", dir + string(filepath.Separator)}
+	if _, err := w.Go.Output(ctx, slices.Concat(args, w.Line.Narrowed(w.Go.Dir, packages).LinkArgs(), packages)...); err != nil {
 		return nil, err
 	}
+	made, err := os.ReadDir(dir)
+	if len(made) == 0 {
+		return nil, cmp.Or(err, fmt.Errorf("%s has no test files", importPath))
+	}
+	b := &Binary{Path: filepath.Join(dir, made[0].Name())}
 	b.mentions, err = search(b.Path)
 	return b, err
 }
 
 // Remove deletes the binary, which can be large.
-func (b *Binary) Remove() { _ = os.Remove(b.Path) }
+func (b *Binary) Remove() { _ = os.RemoveAll(filepath.Dir(b.Path)) }
 
 func search(path string) (map[string]bool, error) {
 	file, err := os.Open(path)

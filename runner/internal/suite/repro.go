@@ -27,7 +27,7 @@ type Repro struct {
 // gotestq was started in. It is a go test command where that will do. It passes
 // on the suite's seed, unless that is 0.
 func (s *Suite) ReproCommand(r Repro) string {
-	line := s.reproLine(r)
+	line := s.reproLine(r).Narrowed(s.Go.Dir, s.Target())
 	variables, seedFlags := s.Binary.splitSeeds(r.Trial.Seeds)
 	words, own := []string{"gotestq"}, slices.Clone(r.Own)
 	seed := strconv.FormatInt(s.Seed, 10)
@@ -52,6 +52,14 @@ func (s *Suite) ReproCommand(r Repro) string {
 	words = append(words, own...)
 	if _, set := line.Lookup("count"); !set && r.Runs == 0 {
 		words = append(words, "-count=1")
+	}
+	if words[0] == "go" { // testing.Verbose is true under gotestq, as under go test -json
+		words = append(words, "-v")
+	}
+	for _, name := range goargs.Profiles {
+		if file := line.Value(name); file != "" {
+			words = append(words, "-"+name+"="+file)
+		}
 	}
 	words = append(words, line.Without("run", "skip", "failfast", "p", "a").Behaviour()...)
 	for _, name := range []string{"run", "skip"} {

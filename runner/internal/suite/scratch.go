@@ -12,6 +12,9 @@ import (
 // Scratch is a temp directory for binaries and profiles. It is made when first
 // needed, which in a run that passes is never.
 type Scratch struct {
+	// In is the directory to make it in, or empty for the system's.
+	In string
+
 	mu   sync.Mutex
 	root string
 }
@@ -21,8 +24,8 @@ func (s *Scratch) Dir() (string, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.root == "" {
-		// GOTMPDIR is how users move test binaries off a noexec /tmp.
-		root, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "gotestq")
+		// Programs tell that they are under go test by the go-build in their path.
+		root, err := os.MkdirTemp(s.In, "gotestq-go-build")
 		if err != nil {
 			return "", fmt.Errorf("cannot make a temp directory: %w", err)
 		}

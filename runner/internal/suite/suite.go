@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"go/version"
 	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -103,7 +102,7 @@ func (s *Suite) Run(ctx context.Context, t trial.Trial, setup Setup) (*trial.Pro
 		defer setup.Dirs.Remove()
 	}
 	var outputs string
-	if line.Covers() || line.On("artifacts") || t.Watch {
+	if line.Covers() || line.On("artifacts") || t.Watch || line.ProfileArgs("") != nil {
 		if outputs, err = s.Scratch.Dir(); err != nil {
 			return nil, err
 		}
@@ -128,11 +127,11 @@ func (s *Suite) Read(record *stream.Record, line goargs.Line, dirs *fresh.Dirs) 
 // command prepares the process as go test would.
 func (s *Suite) command(line goargs.Line, t trial.Trial, setup Setup, outputs string) *exec.Cmd {
 	variables, flags := s.Binary.splitSeeds(t.Seeds)
-	args := slices.Concat(s.Launcher(), []string{s.Binary.Path}, line.BinaryArgs(), flags)
+	args := slices.Concat(s.Launcher(), []string{s.Binary.Path}, line.BinaryArgs(), line.ProfileArgs(outputs), flags)
 	if s.Binary.mentions["-rapid.seed"] {
 		variables = append(variables, "RAPID_NOFAILFILE=true") // the first pass wrote one already
 	}
-	if t.Watch {
+	if t.Watch && s.Launcher() == nil { // which may run it on another machine
 		args = append(args, "-test.testlogfile="+filepath.Join(outputs, testLogName))
 	}
 	if line.On("artifacts") {
@@ -146,7 +145,7 @@ func (s *Suite) command(line goargs.Line, t trial.Trial, setup Setup, outputs st
 	}
 	cmd := exec.Command(args[0], append(args[1:], line.OwnArgs()...)...)
 	cmd.Dir = s.Package.Dir
-	cmd.Env = append(cmd.Environ(), "PATH="+filepath.Join(s.Go.Env.GOROOT, "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
+	cmd.Env = append(cmd.Environ(), s.Go.TestEnv()...)
 	if setup.Dirs != nil {
 		cmd.Env = slices.Concat(cmd.Env, s.ToolEnv(), setup.Dirs.Env)
 	}
@@ -192,7 +191,11 @@ func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, line goargs.Line, setu
 		remarks = append(remarks, exit.State.String())
 	}
 	framer.Close(remarks, exit.State.Success() && len(remarks) == 0, time.Since(started))
-	return collector.Finish(), nil
+	record := collector.Finish()
+	if !record.Finished { // so that TestMain's clean-up never ran
+		exit.EndLeftovers()
+	}
+	return record, nil
 }
 
 func (s *Suite) escapes() bool {

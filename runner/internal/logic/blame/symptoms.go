@@ -33,7 +33,7 @@ func (r *reading) failures(d *trial.Detail) []string {
 	var chosen, unsure []trial.Message
 	for _, m := range d.Messages {
 		switch role := r.Source.Role(m.File, m.Line); {
-		case role == source.Logs && !isTestify(m) || isRaceMessage(m) || isChatter(m):
+		case role == source.Logs && !isTestify(m) || isRaceMessage(m) || m.Child || isChatter(m):
 		case role == source.Fails || isTestify(m):
 			chosen = append(chosen, m)
 		default:
@@ -127,7 +127,7 @@ func lastWords(d *trial.Detail) string {
 }
 
 // goRemark matches what go test and the testing package add to a process's text.
-var goRemark = regexp.MustCompile(`^(?:exit status \d+|coverage: .*|-test\.shuffle -?\d+|testing: warning: no tests to run|exec: WaitDelay .*)$`)
+var goRemark = regexp.MustCompile(`^(?:exit status (?:\d+|0x[0-9a-f]+)|coverage: .*|-test\.shuffle -?\d+|testing: warning: no tests to run|exec: WaitDelay .*)$`)
 
 func ownLines(output string) []string {
 	var lines []string

@@ -152,3 +152,11 @@ func FuzzPatterns(f *testing.F) {
 		}
 	})
 }
+
+func TestNarrowedKeepsBuildFlagsReach(t *testing.T) {
+	line := Line{Packages: []string{"./a/...", "/work/b"}, Flags: []Flag{{"gcflags", "all=-N"}, {"asmflags", "-D=x"}, {"race", "true"}}}.WithDefaults("-gcflags=-l")
+	got := strings.Join(line.Narrowed("/work", []string{"m/b"}).Pick(Build), " ")
+	if want := "-race -gcflags=./a/...=-l -gcflags=./b=-l -gcflags=all=-N -asmflags=./a/...=-D=x -asmflags=./b=-D=x"; got != want {
+		t.Errorf("got %s", got)
+	}
+}

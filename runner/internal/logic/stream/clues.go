@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
-	"github.com/gotestq/gotestq/runner/result"
 )
 
 // A test can log without end. These many places, and lines of each message,
@@ -32,8 +31,12 @@ type clues struct {
 	lines    lines
 	messages []trial.Message
 	open     bool // the last message may go on
-	seeds    []string
-	suite    bool
+	// inChild is true from the first line of a test binary that the test started,
+	// and since counts the messages from there on.
+	inChild bool
+	since   int
+	seeds   []string
+	suite   bool
 }
 
 func (c *clues) add(text string) { c.lines.add(text, c.line) }
@@ -51,6 +54,22 @@ func (c *clues) line(line string) {
 	var message trial.Message
 	if message, c.open = readMessage(line); c.open {
 		c.keep(message)
+		c.since++
+	}
+	c.followChild(line)
+}
+
+// followChild marks the messages of a child that fails on purpose, once its closing
+// line shows where they end. The test's own framing lines never get here.
+func (c *clues) followChild(line string) {
+	switch {
+	case !c.inChild && (strings.HasPrefix(line, "--- FAIL: ") || strings.HasPrefix(line, "=== RUN   ")):
+		c.inChild, c.since = true, 0
+	case c.inChild && (line == "FAIL" || line == "PASS"):
+		for i := max(0, len(c.messages)-c.since); i < len(c.messages); i++ {
+			c.messages[i].Child = true
+		}
+		c.inChild = false
 	}
 }
 
@@ -135,27 +154,3 @@ func (c *clues) setSeed(name, value string) {
 		c.seeds = append(c.seeds, name+"="+value)
 	}
 }
-
-// masker hides secrets in text that comes in pieces.
-type masker struct {
-	secrets result.Secrets
-	held    string // may be the start of a secret
-}
-
-func (m *masker) add(text string) string {
-	if len(m.secrets) == 0 {
-		return text
-	}
-	text = m.held + text
-	cut := max(strings.LastIndexByte(text, '\n')+1, len(text)-len(m.secrets[0])+1)
-	for _, secret := range m.secrets { // do not cut through one
-		from := max(0, cut-len(secret)+1)
-		if at := strings.Index(text[from:], secret); at >= 0 && from+at < cut {
-			cut = from + at
-		}
-	}
-	m.held = text[cut:]
-	return m.secrets.Mask(text[:cut])
-}
-
-func (m *masker) flush() string { return m.secrets.Mask(m.held) }

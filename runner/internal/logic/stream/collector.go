@@ -46,6 +46,10 @@ type openTest struct {
 	capture capture
 	since   time.Time
 	paused  bool
+	// framed is true once it has had its === RUN line, and failLine is its --- FAIL
+	// line while nothing has come after that.
+	framed bool
+	failLine string
 }
 
 // NewCollector starts a record.

@@ -12,7 +12,8 @@ const maxReport = 24 << 10
 // maxRaces is more than anyone will read before the first is fixed.
 const maxRaces = 50
 
-var signalLine = regexp.MustCompile(`^SIG[A-Z]+: `)
+// signalLine begins the report of a signal, or on Windows of an exception.
+var signalLine = regexp.MustCompile(`^(?:SIG[A-Z]+: |Exception 0x[0-9a-f]+ )`)
 
 // reports follows the whole process's output for the runtime's own reports,
 // since go test credits their text to whichever test it heard from last. It
@@ -62,7 +63,7 @@ func crashStart(line string) int {
 	if line == "" || line[0] == ' ' || line[0] == '\t' {
 		return -1
 	}
-	if line[0] == 'S' && signalLine.MatchString(line) {
+	if (line[0] == 'S' || line[0] == 'E') && signalLine.MatchString(line) {
 		return 0
 	}
 	if at := strings.Index(line, "panic: "); at >= 0 {

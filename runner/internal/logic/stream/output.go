@@ -36,17 +36,38 @@ func (c *Collector) output(e *result.Event) {
 	if e.Frame = c.frames.unfinished || isTestFrame(e) || c.closingLine(e) || c.summaryLine(e); e.Frame {
 		c.frames.unfinished = !strings.HasSuffix(e.Output, "\n")
 		c.reports.lines.flush(c.reports.line)
+		c.noteOwnFrame(e)
 		return
 	}
 	c.reports.idle, c.reports.closed = len(c.open) == 0, c.record.Finished
 	c.reports.add(e.Output, e.Time)
 	if t := c.speaker(e.Test); t != nil {
+		if t.failLine != "" && (strings.HasPrefix(e.Output, "    ") || e.Output == "FAIL\n") {
+			t.capture.add(t.failLine, &c.opts)
+		}
+		t.failLine = ""
 		t.capture.add(e.Output, &c.opts)
 		return
 	}
 	c.outside.add(e.Output, &c.opts)
 	if c.record.Finished && len(c.after.text) < headSize {
 		c.after.add(e.Output, &c.opts)
+	}
+}
+
+// noteOwnFrame follows a test that starts itself in a child process, whose framing
+// lines read like its own. A second === RUN is the child's, and so is a --- FAIL
+// with messages behind it.
+func (c *Collector) noteOwnFrame(e *result.Event) {
+	switch t := c.open[e.Test]; {
+	case t == nil:
+	case strings.HasPrefix(e.Output, "--- FAIL: "):
+		t.failLine = e.Output
+	case strings.HasPrefix(e.Output, "=== RUN "):
+		if t.framed {
+			t.capture.add(e.Output, &c.opts)
+		}
+		t.framed = true
 	}
 }
 

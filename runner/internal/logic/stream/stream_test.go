@@ -10,7 +10,7 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-const usualLine = `{"Time":"2026-01-02T03:04:05.678Z","Action":"output","Package":"m","Test":"TestÉ","Elapsed":0.5,"Output":"a\tb\n"}` + "\n"
+const fastPathLine = `{"Time":"2026-01-02T03:04:05.678Z","Action":"output","Package":"m","Test":"TestÉ","Elapsed":0.5,"Output":"a\tb\n"}` + "\n"
 
 func TestUnknownActionsAndFieldsPassThrough(t *testing.T) {
 	const lines = `{"Action":"run","Test":"TestA","New":[1]}
@@ -40,11 +40,11 @@ func TestSecretsAreMaskedAcrossPieces(t *testing.T) {
 }
 
 func FuzzFastPathAgreesWithEncodingJSON(f *testing.F) {
-	if !readFastPath([]byte(usualLine), new(result.Event)) {
+	if !readFastPath([]byte(fastPathLine), new(result.Event)) {
 		f.Fatal("the usual line does not take the quick way")
 	}
-	f.Add(usualLine)
-	f.Add(strings.Replace(usualLine, `\t`, `\\\"`, 1))
+	f.Add(fastPathLine)
+	f.Add(strings.Replace(fastPathLine, `\t`, `\\\"`, 1))
 	f.Fuzz(func(t *testing.T, line string) {
 		var quick, slow result.Event
 		if !readFastPath([]byte(line), &quick) {
@@ -54,4 +54,23 @@ func FuzzFastPathAgreesWithEncodingJSON(f *testing.F) {
 			t.Errorf("got %+v, want %+v (%v)", quick, slow, err)
 		}
 	})
+}
+
+func TestSecretsAreMaskedInEndlessLines(t *testing.T) {
+	text := strings.Repeat("xlongsecrety", maxHeld) + " db://me:unlisted@host"
+	m, masked := masker{secrets: result.Secrets{"longsecret"}}, ""
+	for piece := range slices.Chunk([]byte(text), 1024) {
+		if masked += m.add(string(piece)); len(m.held) > maxHeld {
+			t.Fatalf("%d bytes are held", len(m.held))
+		}
+	}
+	if masked += m.flush(); masked != strings.Repeat("x***y", maxHeld)+" db://me:***@host" {
+		t.Errorf("it ends in %q", masked[len(masked)-40:])
+	}
+}
+
+func TestAWindowsExceptionIsACrash(t *testing.T) {
+	if at := crashStart("Exception 0xc0000005 0x0 0x0 0x7ff6a1b2c3d4"); at != 0 {
+		t.Errorf("the report starts at %d", at)
+	}
 }

@@ -32,6 +32,11 @@ type Trial struct {
 	Env []string
 	// Brief halves the timeout, for a test that has used up a whole one already.
 	Brief bool
+	// Exclusive asks that no other package runs meanwhile, since one may hold a
+	// port or a lock.
+	Exclusive bool
+	// Undo, if not empty, asks for a copy of the checkout without these changes.
+	Undo []Change
 	// Watch asks for Process.Opened.
 	Watch bool
 }
@@ -56,8 +61,9 @@ type Process struct {
 	Lingered bool
 	// Seeds were printed outside every test.
 	Seeds []string
-	// Wrote lists the files that the process left among the package's test data.
-	Wrote []File
+	// Changes are those to the checkout since the package's first pass began, by
+	// this process or by any other.
+	Changes []Change
 	// Opened has the absolute paths that the tests opened or asked about, if the
 	// trial asked. It lacks those of child processes, of TestMain's own code, and
 	// of a process that crashed.
@@ -66,10 +72,17 @@ type Process struct {
 	Elapsed time.Duration
 }
 
-// File is a file and the time of its last change.
-type File struct {
-	Path    string
-	Changed time.Time
+// Change is a path of the checkout that was written, made or removed.
+type Change struct {
+	// Path is absolute, and Name is for people.
+	Path, Name string
+	// Repo is the repository that tracks it, if one does.
+	Repo string
+	// Unlogged is true for a new directory or a deletion. A test can depend on
+	// those without a trace in Process.Opened.
+	Unlogged bool
+	// Lost is true if it cannot be undone: what it replaced was never committed.
+	Lost bool
 }
 
 // Case is one test's or subtest's part in a process. Under -count and -cpu it
@@ -117,6 +130,8 @@ type Message struct {
 	File  string
 	Line  int
 	Lines []string
+	// Child is true if a test binary that the test started printed it.
+	Child bool
 }
 
 // Find returns the case of that name, or nil.

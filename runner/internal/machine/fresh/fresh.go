@@ -5,9 +5,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"io/fs"
+	mathrand "math/rand/v2"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/robustio"
@@ -43,7 +45,8 @@ func New() (*Dirs, error) {
 // and t.TempDir takes up to 79 of them.
 func shortDir() (path string, err error) {
 	for range 1000 {
-		path = filepath.Join(os.TempDir(), strings.ToLower(rand.Text()[:3]))
+		// Three letters could spell con or nul, which Windows keeps for devices.
+		path = filepath.Join(os.TempDir(), strconv.Itoa(mathrand.IntN(10))+strings.ToLower(rand.Text()[:2]))
 		if err = os.Mkdir(path, 0o700); !errors.Is(err, fs.ErrExist) {
 			break
 		}

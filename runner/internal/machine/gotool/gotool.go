@@ -29,7 +29,7 @@ type Tool struct {
 // Env is the part of "go env" that gotestq needs.
 type Env struct {
 	GOARCH, GOCACHE, GOENV, GOFLAGS, GOHOSTARCH, GOHOSTOS, GOMODCACHE string
-	GOOS, GOPATH, GOROOT, GOTELEMETRYDIR, GOVERSION                   string
+	GOOS, GOPATH, GOROOT, GOTELEMETRYDIR, GOTMPDIR, GOVERSION         string
 }
 
 // Refusal is a go command that failed, with its own words and status.
@@ -58,7 +58,7 @@ func Find(ctx context.Context, dir string) (*Tool, error) {
 	}
 	// Asking for names spares go the search for a C compiler.
 	out, err := t.Output(ctx, "env", "-json", "GOARCH", "GOCACHE", "GOENV", "GOFLAGS", "GOHOSTARCH", "GOHOSTOS",
-		"GOMODCACHE", "GOOS", "GOPATH", "GOROOT", "GOTELEMETRYDIR", "GOVERSION")
+		"GOMODCACHE", "GOOS", "GOPATH", "GOROOT", "GOTELEMETRYDIR", "GOTMPDIR", "GOVERSION")
 	if err != nil {
 		return nil, err
 	}
@@ -70,6 +70,17 @@ func Find(ctx context.Context, dir string) (*Tool, error) {
 
 // Platform is the GOOS/GOARCH that go builds for.
 func (t *Tool) Platform() string { return t.Env.GOOS + "/" + t.Env.GOARCH }
+
+// TestEnv returns what go adds to the environment of a test binary.
+func (t *Tool) TestEnv() []string {
+	root := t.Env.GOROOT
+	env := []string{"PATH=" + filepath.Join(root, "bin") + string(os.PathListSeparator) + os.Getenv("PATH")}
+	// After a switch of toolchains, the user's GOROOT would be the old one's.
+	if os.Getenv("GOROOT") != "" || t.Env.GOMODCACHE != "" && strings.HasPrefix(root, t.Env.GOMODCACHE) {
+		env = append(env, "GOROOT="+root)
+	}
+	return append(env, t.Extra...)
+}
 
 // Command prepares a go command.
 func (t *Tool) Command(args ...string) *exec.Cmd {

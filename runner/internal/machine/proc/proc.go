@@ -30,7 +30,12 @@ type Exit struct {
 	State *os.ProcessState
 	// Overran is true if QuitAfter passed, and Held if Linger did.
 	Overran, Held bool
+
+	tree *tree
 }
+
+// EndLeftovers kills what the process left running, also outside its group.
+func (e Exit) EndLeftovers() { e.tree.killLeftovers() }
 
 // Run runs cmd to its end. If ctx ends first it ends the process's whole tree,
 // within a few seconds, and returns the context's error.
@@ -52,12 +57,16 @@ func Run(ctx context.Context, cmd *exec.Cmd, opts Options) (Exit, error) {
 	exited := make(chan struct{})
 	go func() { _ = cmd.Wait(); close(exited) }() // the state says all that the error would
 
-	var exit Exit
+	exit := Exit{tree: t}
 	if exit.Overran = !await(ctx, exited, opts.QuitAfter) && ctx.Err() == nil; exit.Overran {
 		t.quit()
 		if !await(ctx, exited, 5*time.Second) {
 			t.kill(true)
+			<-exited
 		}
+	}
+	if ctx.Err() == nil && !cmd.ProcessState.Exited() && !opts.Contain {
+		t.kill(false) // go was killed, and nothing else would end a test that hangs
 	}
 	exit.Held = !await(ctx, out.drained, opts.Linger)
 	if ctx.Err() != nil {

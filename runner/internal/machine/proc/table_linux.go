@@ -2,8 +2,10 @@ package proc
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"strconv"
+	"strings"
 	"syscall"
 )
 
@@ -12,22 +14,46 @@ func ownGroup() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }
 
+// process is what /proc says of one.
+type process struct {
+	parent, group int
+	started       int64 // in ticks since the machine started
+	ended         bool
+	environ       []byte
+}
+
+func readProcess(pid int) (p process) {
+	// The command's name is in brackets and may hold anything.
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) < 20 {
+		return process{ended: true}
+	}
+	p.ended = fields[0] == "Z" && fields[17] == "1" // its other threads too
+	p.parent, _ = strconv.Atoi(fields[1])
+	p.group, _ = strconv.Atoi(fields[2])
+	p.started, _ = strconv.ParseInt(fields[19], 10, 64)
+	p.environ, _ = os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+	return p
+}
+
+func processes() map[int]process {
+	all := map[int]process{}
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			all[pid] = readProcess(pid)
+		}
+	}
+	return all
+}
+
 // processTable returns each process's parent, and the processes that have the
 // mark in their environment.
 func processTable(mark string) (parents map[int]int, marked []int) {
 	parents = map[int]int{}
-	entries, _ := os.ReadDir("/proc")
-	for _, entry := range entries {
-		pid, err := strconv.Atoi(entry.Name())
-		if err != nil {
-			continue
-		}
-		// The command's name is in brackets and may hold anything.
-		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
-		if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > 1 {
-			parents[pid], _ = strconv.Atoi(string(fields[1]))
-		}
-		if environ, _ := os.ReadFile("/proc/" + entry.Name() + "/environ"); bytes.Contains(environ, []byte(mark)) {
+	for pid, p := range processes() {
+		if parents[pid] = p.parent; bytes.Contains(p.environ, []byte(mark)) {
 			marked = append(marked, pid)
 		}
 	}

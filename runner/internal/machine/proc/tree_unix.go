@@ -20,10 +20,13 @@ type tree struct {
 	known   []int
 }
 
+// ownMark begins the mark of every tree that this program starts.
+var ownMark = "GOTESTQ_TREE_" + rand.Text()[:8]
+
 // start gives only a contained process a group of its own. Any other stays in
 // ours, as under go test, with the terminal and its Ctrl-Z.
 func start(cmd *exec.Cmd, contain bool) (*tree, error) {
-	t := &tree{mark: "GOTESTQ_TREE_" + rand.Text()[:8] + "=1", grouped: contain}
+	t := &tree{mark: ownMark + rand.Text()[:8] + "=1", grouped: contain}
 	cmd.Env = append(cmd.Environ(), t.mark)
 	if contain {
 		cmd.SysProcAttr = ownGroup()
@@ -64,6 +67,8 @@ func (t *tree) signalOthers(signal syscall.Signal) {
 		_ = syscall.Kill(pid, signal)
 	}
 }
+
+func (t *tree) killLeftovers() { t.kill(false) }
 
 func (t *tree) release() {
 	if t.grouped {

@@ -3,6 +3,7 @@ package proc
 import (
 	"os"
 	"os/exec"
+	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
@@ -23,6 +24,7 @@ func start(cmd *exec.Cmd, contain bool) (*tree, error) {
 		_ = windows.CloseHandle(job)
 		return nil, err
 	}
+	killOnClose(job, true) // in case gotestq is killed
 	// If this fails the process has ended already, or only it can be killed.
 	_ = cmd.Process.WithHandle(func(process uintptr) {
 		_ = windows.AssignProcessToJobObject(job, windows.Handle(process))
@@ -45,5 +47,17 @@ func (t *tree) release() {
 	if t.contain {
 		_ = windows.TerminateJobObject(t.job, 1)
 	}
+	killOnClose(t.job, false)
 	_ = windows.CloseHandle(t.job)
+}
+
+// The job of a contained process holds all of them, and has been ended.
+func (t *tree) killLeftovers() {}
+
+func killOnClose(job windows.Handle, kill bool) {
+	var info windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+	if kill {
+		info.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	}
+	_, _ = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&info)), uint32(unsafe.Sizeof(info)))
 }

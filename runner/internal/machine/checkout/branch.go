@@ -1,6 +1,4 @@
-// Package worktree looks at the user's files: which test data a run wrote, and
-// which test files a branch changed.
-package worktree
+package checkout
 
 import (
 	"context"

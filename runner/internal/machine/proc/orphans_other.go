@@ -1,0 +1,12 @@
+//go:build !linux
+
+package proc
+
+import "time"
+
+// EndOrphans does nothing here: only Linux tells whose a process was once its
+// parent has died.
+func EndOrphans(time.Time, time.Time, func(dir string, marked bool) bool) {}
+
+// Guard does nothing here. On Windows, job objects do its work.
+func Guard() (stop func()) { return func() {} }
