@@ -72,11 +72,15 @@ func (h *History) Record(d *Decision) error {
 		return nil
 	}
 	var packages []history.Package
+	commit := sync.OnceValue(func() string { return h.file.commitOf(d.Run) }) // a green run starts no git
 	for _, pkg := range d.Run.Packages {
 		if pkg.Cached {
 			continue
 		}
 		if part := h.file.recordOf(d.Run, pkg); len(part.Passed)+len(part.Failures) > 0 {
+			for i := range part.Failures {
+				part.Failures[i].Commit = commit()
+			}
 			packages = append(packages, part)
 		}
 	}
@@ -99,7 +103,7 @@ func (h *History) write(put func(history.Store) error) error {
 }
 
 func (l listing) recordOf(run *result.Run, pkg *result.Package) history.Package {
-	part := history.Package{Path: pkg.Path, Platform: run.Platform, Started: run.Started, Elapsed: pkg.Elapsed}
+	part := history.Package{Path: pkg.Path, Platform: run.Platform, Started: run.Started, Elapsed: pkg.Elapsed, Flags: run.Flags}
 	if len(pkg.Processes) > 0 && !pkg.Processes[0].Started.IsZero() {
 		part.Started = pkg.Processes[0].Started
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gotestq/gotestq/internal/plain"
+	"github.com/gotestq/gotestq/internal/shell"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -27,6 +28,8 @@ func writeClearance(w *strings.Builder, name string, c result.Clearance) {
 	label := "KEPT"
 	if c.Cleared {
 		label = "CLEARED"
+	} else if c.Basis == result.BasisUnproven {
+		label = "UNPROVEN"
 	}
 	fmt.Fprintf(w, "%-8s %s\n", label, plain.LogLine(name))
 	for paragraph := range strings.Lines(c.Reason + "\n" + c.Message) {
@@ -38,6 +41,9 @@ func writeClearance(w *strings.Builder, name string, c result.Clearance) {
 			fmt.Fprintf(w, "; the aim is %s", percent(c.Rate))
 		}
 		fmt.Fprintln(w)
+	}
+	if c.Basis == result.BasisUnproven {
+		fmt.Fprintf(w, "%sto overrule this: %s\n", indent, plain.LogLine(shell.Command(nil, "gotestq", "remove", c.Package, c.Test)))
 	}
 	if c.Repro != "" {
 		fmt.Fprintf(w, "%srepeat: %s\n", indent, plain.LogLine(c.Repro))

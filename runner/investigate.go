@@ -77,7 +77,7 @@ type VerifyOptions struct {
 	// Root is the directory that positions are relative to, by default go's.
 	Root string
 	// Runs, if not 0, replaces the number of runs that each test's failure rate
-	// calls for. Fewer than that clear no test.
+	// calls for. Fewer than that clear no test. For a proof it is the least number.
 	Runs int
 	// Budget is the time for all suspects, by default ten minutes.
 	Budget time.Duration
@@ -87,13 +87,18 @@ type VerifyOptions struct {
 	Progress func(line string)
 	// Warn, if not nil, is told at the end what has changed in a package's directory.
 	Warn func(text string)
+	// Notice, if not nil, is told as soon as it is clear that Budget will not do.
+	Notice func(text string)
 }
 
 // Verify runs each suspect until its failure rate is ruled out at 95%, or until
-// it does anything but pass. It returns a Clearance for each, in their order,
+// it does anything but pass. One with a Known failure is cleared only if an
+// experiment shows that failure on the old code and not on this, or if enough first
+// passes have been clean since. It returns a Clearance for each, in their order,
 // even along with the error of a ctx that ended it.
 func Verify(ctx context.Context, args Args, opts VerifyOptions) ([]result.Clearance, error) {
-	opts.Budget, opts.Progress, opts.Warn = cmp.Or(opts.Budget, 10*time.Minute), orSilent(opts.Progress), orSilent(opts.Warn)
+	opts.Budget = cmp.Or(opts.Budget, 10*time.Minute)
+	opts.Progress, opts.Warn, opts.Notice = orSilent(opts.Progress), orSilent(opts.Warn), orSilent(opts.Notice)
 	return investigation(ctx, args, opts.Root, 0, investigate.Verify, investigate.VerifyOptions(opts))
 }
 

@@ -11,12 +11,36 @@ type Suspect struct {
 	Conditions Conditions
 	// Diagnoses are the causes that were found for it, the newest first.
 	Diagnoses []*Diagnosis
+	// Known, if not nil, makes clean runs insufficient: it takes a proof to clear it.
+	Known *KnownFailure
 }
+
+// KnownFailure is what a Suspect was listed for, and where that can be seen.
+type KnownFailure struct {
+	// Symptoms are the listed ones. With none, any failure counts.
+	Symptoms []string
+	// Commits had the failure. The first that builds and has the test is the old code.
+	Commits []string
+	// RunsSince is how many of the Suspect's Runs came after its last failure, and
+	// CleanPasses how many of those had that failure's flags and platforms.
+	RunsSince, CleanPasses int
+}
+
+// Basis says what a Clearance of a KnownFailure rests on.
+type Basis string
+
+// The bases. A test that was seen not to pass, or that could not be run, has none.
+const (
+	BasisFixed    Basis = "fixed"    // an experiment fails on the old code, and not on this
+	BasisGone     Basis = "gone"     // enough first passes have been clean since
+	BasisUnproven Basis = "unproven" // it passed, but there is no control
+)
 
 // Clearance says whether runs have shown a Suspect to be fixed.
 type Clearance struct {
 	TestID
 	Cleared bool
+	Basis   Basis
 	// Rate is the failure rate that had to be ruled out at 95%. RuledOut is the
 	// lowest that was, or 1 for none.
 	Rate, RuledOut float64

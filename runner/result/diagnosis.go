@@ -4,7 +4,9 @@ package result
 // be stored and set up again.
 type Conditions struct {
 	Seed int64 `json:"seed,omitempty"`
-	// Flags are go test flags, as in Run.Flags.
+	// Commit was checked out when it failed. It is empty outside git.
+	Commit string `json:"commit,omitempty"`
+	// Flags are go test flags, as in Run.Flags, and after "-args" the test binary's own.
 	Flags []string `json:"flags,omitempty"`
 	// Seeds are the seeds that the test printed, as in Test.Seeds.
 	Seeds []string `json:"seeds,omitempty"`

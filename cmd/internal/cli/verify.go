@@ -22,14 +22,16 @@ var verifyCommand = &command{
 	name:     "verify",
 	operands: "[PATTERN] [flags] [go test's flags]",
 	summary:  "show that quarantined tests are fixed, and release them",
-	about: `Verify runs the listed tests, or those that PATTERN picks, until their failure
-rate is ruled out at 95%. That takes 59 clean runs for a rate of 5%, and more
-for a test that the history shows to fail more rarely. Each test runs among its
-neighbours with the flags that it last failed with, in other orders, alone, and
-under the cause that diagnose found.
+	about: `Verify takes the listed tests, or those that PATTERN picks, and clears each that
+it can prove to be fixed or gone.
 
-One failure, skip or missing result keeps a test listed. Verify exits 1 if any
-test is not cleared, and changes the file only with --release.
+Fixed: an experiment shows a listed symptom on the old code, and no failure on
+this code. The old code is the commit of the last recorded failure, else the one
+that added the entry. Gone: since the last failure, enough first passes were clean
+to rule out its rate. With neither it is UNPROVEN, and "gotestq remove" overrules
+that. An entry with no symptom and no recorded failure takes 59 clean runs.
+
+Verify exits 1 if any test is not cleared, and changes the file only with --release.
 
 Examples:
   gotestq verify
@@ -71,8 +73,17 @@ func verify(ctx context.Context, c *call, store *storeFlags, opts runner.VerifyO
 	}
 
 	shown := startProgress(c.stderr)
-	opts.Root, opts.Skip, opts.Progress = file.Root(), file.Skipped(policy), shown.set
+	opts.Root, opts.Skip, opts.Progress = file.Root(), file.Skipped(policy), func(line string) { shown.set(line) }
 	opts.Suspects = suspects(file, c.goArgs.Dir(), standings, policy.Platform)
+	known := file.KnownFailures(ctx, history, standings)
+	for i, s := range opts.Suspects {
+		opts.Suspects[i].Known = known[s.TestID]
+	}
+	opts.Notice = func(text string) { // a line of progress would be drawn over it
+		shown.stop()
+		c.warnAll([]string{text})
+		shown = startProgress(c.stderr)
+	}
 	var warnings []string
 	opts.Warn = func(text string) { warnings = append(warnings, text) }
 	clearances, err := runner.Verify(ctx, c.goArgs, opts)
@@ -146,8 +157,8 @@ func withPlatforms(clearances []result.Clearance, standings []quarantine.Standin
 		case i < 0:
 			reason := fmt.Sprintf("it is listed for %s, and this is %s; verify it there", others, platform)
 			clearances = append(clearances, result.Clearance{TestID: s.TestID, RuledOut: 1, Reason: reason})
-		case clearances[i].Cleared:
-			clearances[i].Cleared = false
+		case clearances[i].Cleared && clearances[i].Basis != result.BasisGone: // which holds for all of them
+			clearances[i].Cleared, clearances[i].Basis = false, ""
 			clearances[i].Reason = fmt.Sprintf("it is clear on %s, but also listed for %s; take this platform out of its entry, and verify it there", platform, others)
 		}
 	}

@@ -18,6 +18,7 @@ import (
 //
 //	gotestq-history 1 CHECKSUM
 //	package PATH PLATFORM STARTED SECONDS
+//	flags JSON
 //	fail TEST VERDICT DETAIL
 //	pass TEST TEST...
 //
@@ -32,8 +33,10 @@ type Package struct {
 	Path, Platform string
 	// Started tells this run of the package from all others, also when two
 	// records hold it, as a shard's and the merged run's do.
-	Started  time.Time
-	Elapsed  float64
+	Started time.Time
+	Elapsed float64
+	// Flags are those of the run that can change how a test behaves.
+	Flags    []string
 	Passed   []string
 	Failures []Failure
 }
@@ -57,6 +60,10 @@ func encode(packages []Package) []byte {
 	var body strings.Builder
 	for _, pkg := range packages {
 		fmt.Fprintf(&body, "package %s %s %d %.3f\n", oneWord.Replace(pkg.Path), pkg.Platform, pkg.Started.UnixNano(), pkg.Elapsed)
+		if len(pkg.Flags) > 0 {
+			flags, _ := json.Marshal(pkg.Flags)
+			fmt.Fprintf(&body, "flags %s\n", flags)
+		}
 		for _, failure := range pkg.Failures {
 			detail, _ := json.Marshal(failure.Detail)
 			fmt.Fprintf(&body, "fail %s %s %s\n", oneWord.Replace(failure.Test), failure.Verdict, detail)

@@ -42,6 +42,12 @@ func (e *executor) binary(ctx context.Context, setup experiment.Setup) built {
 		return b
 	}
 	s := e.suiteFor(setup, 0)
+	// A go command that the end of the budget stops cannot clean up after itself.
+	work, err := s.Scratch.Dir()
+	if err != nil {
+		return built{err: err}
+	}
+	s.Go.Extra = slices.Concat(s.Go.Extra, []string{"GOTMPDIR=" + work})
 	if b.sites, b.err = e.layOver(ctx, s, key); b.err == nil {
 		b.binary, b.err = s.Link(ctx, s.Package.ImportPath)
 	}

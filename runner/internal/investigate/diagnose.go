@@ -35,7 +35,10 @@ func Diagnose(ctx context.Context, w *suite.Workspace, opts DiagnoseOptions) (*r
 		return nil, err
 	}
 	q := diagnose.Question{Symptoms: recorded.Symptoms, CPU: runtime.GOMAXPROCS(0), Zone: ownZone(), Budget: opts.Budget, Seed: w.Seed}
-	w.Line, q.Known = takeRepeats(takeFailure(withRecorded(w.Line, recorded.Flags), recorded))
+	if w.Line, err = withRecorded(w.Line, recorded.Flags); err != nil {
+		return nil, err
+	}
+	w.Line, q.Known = takeRepeats(takeFailure(w.Line, recorded))
 	s, err := openSubject(ctx, w, opts.Package)
 	if err != nil {
 		return nil, err

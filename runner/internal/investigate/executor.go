@@ -40,7 +40,7 @@ type executor struct {
 	// alsoPause is a site that gets a pause though nothing marks it as one.
 	alsoPause string
 
-	timer timer
+	timer *timer
 	load  load
 	dir   dirState
 
@@ -53,7 +53,7 @@ type executor struct {
 func newExecutor(s *suite.Suite, timeouts HangTimeouts) *executor {
 	return &executor{
 		suite: s, builds: map[build]built{}, dir: readDirState(s.Package.Dir),
-		timer: timer{timeouts: timeouts, slowest: map[kind]time.Duration{}},
+		timer: &timer{timeouts: timeouts, slowest: map[kind]time.Duration{}},
 	}
 }
 

@@ -66,6 +66,10 @@ func (t *timer) limit(tests []string, setup experiment.Setup) time.Duration {
 		limit = max(t.timeouts.Least, margin*slowest)
 	} else if slowest, known := t.slowest[all]; known {
 		limit = min(limit, max(t.timeouts.Least, margin*slowest))
+	} else if slowest, known := t.slowest[kind{tests: own.tests, race: own.race}]; known {
+		// Load, repeats and copies slow a run down, and not without bound.
+		slowdown := time.Duration(2 * hogsPerCPU * max(1, setup.Times, setup.Copies))
+		limit = min(limit, max(2*t.timeouts.Least, margin*slowdown*slowest))
 	}
 	return (limit + overlay.MaxPauses*setup.Delay.Pause).Round(100 * time.Millisecond)
 }

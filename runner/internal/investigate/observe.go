@@ -15,6 +15,9 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
+// quickSeconds lets hundreds of tests run in the time that a slow one takes.
+const quickSeconds = 0.1
+
 // observe returns the first of the processes in which the test did not pass,
 // or else the last.
 func (e *executor) observe(test string, setup experiment.Setup, ended []process) (o experiment.Observation) {
@@ -22,6 +25,11 @@ func (e *executor) observe(test string, setup experiment.Setup, ended []process)
 		o = read(p, test, setup.Alone())
 		if o.Outcome == result.OutcomeFail {
 			o.Opened = e.opened(p)
+		}
+		for _, c := range p.Cases {
+			if setup.Everyone && testname.IsTop(c.Name) && c.Elapsed < quickSeconds && c.Outcome != result.OutcomeNone && c.Name != test {
+				o.Quick = append(o.Quick, c.Name)
+			}
 		}
 		if o.Raced {
 			o.Races = e.raceLines(o.Output)

@@ -40,7 +40,9 @@ func Stress(ctx context.Context, w *suite.Workspace, opts StressOptions) (*resul
 		return nil, err
 	}
 	// The order and the repeats of one failure are no part of the test's rate.
-	w.Line = withRecorded(w.Line, recorded.Flags, "shuffle", "count", "cpu")
+	if w.Line, err = withRecorded(w.Line, recorded.Flags, "shuffle", "count", "cpu"); err != nil {
+		return nil, err
+	}
 	r := &stressRun{opts: opts, tally: result.Stress{TestID: id, Groups: []result.StressGroup{}}}
 	if w.Line.Value("shuffle") == "on" {
 		w.Line, r.reshuffle = w.Line.With("shuffle", fmt.Sprint(w.Seed)), opts.Seed == 0

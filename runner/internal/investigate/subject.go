@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
-	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
 	"github.com/gotestq/gotestq/runner/internal/suite"
 	"github.com/gotestq/gotestq/runner/result"
@@ -83,45 +81,6 @@ func absentError(ctx context.Context, e *executor, test string, setup experiment
 		o.Headline = "it starts only in some runs, or only with its siblings; name " + testname.Top(test) + " instead"
 	}
 	return suite.Usagef("%s %s: %s", e.suite.Package.ImportPath, test, o.Headline)
-}
-
-// withRecorded adds the flags of a recorded failure that the user has not set.
-// They come from a cache directory, so any that could do harm, as -exec could, is
-// dropped. So is -timeout, since the executor knows sooner when a test hangs.
-func withRecorded(line goargs.Line, flags []string, unwanted ...string) goargs.Line {
-	for _, flag := range flags {
-		parsed, err := goargs.Split([]string{flag}, func([]string, bool) (int, error) { return 0, nil })
-		if err != nil || len(parsed.Conditions()) != 1 {
-			continue
-		}
-		f := parsed.Flags[0]
-		if _, set := line.Lookup(f.Name); !set && f.Name != "timeout" && !slices.Contains(unwanted, f.Name) {
-			line = line.With(f.Name, f.Value)
-		}
-	}
-	return line
-}
-
-// takeFailure moves what a failure depended on from a line into a setup, so
-// that experiments can vary it.
-func takeFailure(line goargs.Line, recorded result.Conditions) (goargs.Line, experiment.Setup) {
-	setup := experiment.Setup{Race: line.On("race"), Seed: recorded.Seed, Seeds: experiment.HarmlessSeeds(recorded.Seeds)}
-	if shuffle := line.Value("shuffle"); shuffle == "on" {
-		setup.Shuffle = NewSeed()
-	} else {
-		setup.Shuffle, _ = strconv.ParseInt(shuffle, 10, 64)
-	}
-	return neutral(line, "shuffle", "off"), setup
-}
-
-// neutral takes a flag out of force. One from GOFLAGS has to be overridden, or
-// it would come back in a command that the user repeats.
-func neutral(line goargs.Line, name, value string) goargs.Line {
-	line = line.Without(name)
-	if _, set := line.Lookup(name); set {
-		return line.With(name, value)
-	}
-	return line
 }
 
 // toOmit returns the tests of a package that are to be skipped or that end the

@@ -22,12 +22,12 @@ import (
 
 // VerifyOptions are runner's, which documents them.
 type VerifyOptions struct {
-	Suspects       []result.Suspect
-	Root           string
-	Runs           int
-	Budget         time.Duration
-	Skip           []result.TestID
-	Progress, Warn func(string)
+	Suspects               []result.Suspect
+	Root                   string
+	Runs                   int
+	Budget                 time.Duration
+	Skip                   []result.TestID
+	Progress, Warn, Notice func(string)
 }
 
 // Verify returns a Clearance for each suspect.
@@ -37,22 +37,33 @@ func Verify(ctx context.Context, w *suite.Workspace, opts VerifyOptions) ([]resu
 
 	candidates, groups := group(w, opts)
 	defer warnOfChanges(opts.Warn, groups)
-	// In the first round each group has its share of the time, so that a slow
-	// package does not keep the quick ones from being cleared.
-	for round := range 2 {
-		for i, g := range groups {
+	var tasks []func(context.Context, time.Time) error
+	for _, cand := range candidates {
+		if cand.suspect.Known != nil && cand.obstacle == "" {
+			tasks = append(tasks, cand.prove)
+		}
+	}
+	for _, g := range groups {
+		if slices.ContainsFunc(g.candidates, func(cand *candidate) bool { return cand.suspect.Known == nil }) {
+			tasks = append(tasks, g.runUntil)
+		}
+	}
+	// In the first two rounds each task has its share of the time, so that a slow one
+	// does not keep the quick ones from being cleared.
+	for round := range 3 {
+		for i, task := range tasks {
 			deadline, _ := timed.Deadline()
-			if round == 0 {
-				deadline = time.Now().Add(time.Until(deadline) / time.Duration(len(groups)-i))
+			if round < 2 {
+				deadline = time.Now().Add(time.Until(deadline) / time.Duration(len(tasks)-i))
 			}
-			if err := g.runUntil(timed, deadline); err != nil && timed.Err() == nil {
+			if err := task(timed, deadline); err != nil && timed.Err() == nil {
 				return nil, err
 			}
 		}
 	}
 	clearances := make([]result.Clearance, len(candidates))
 	for i, cand := range candidates {
-		clearances[i] = cand.clearance(ctx.Err() != nil)
+		clearances[i] = cand.clearance(ctx)
 	}
 	return clearances, ctx.Err()
 }
@@ -87,9 +98,12 @@ type candidate struct {
 	failed  experiment.Setup
 	// rate is the failure rate to rule out.
 	rate float64
-	// score is nil until the suspect can be run. obstacle says why it cannot.
+	// It gets a score or, for a known failure, a proof once it can be run. obstacle
+	// says why it cannot.
 	score    *verify.Case
+	proving  *proofRun
 	obstacle string
+	noticed  bool
 }
 
 func group(w *suite.Workspace, opts VerifyOptions) (candidates []*candidate, groups []*packageGroup) {
@@ -101,8 +115,13 @@ func group(w *suite.Workspace, opts VerifyOptions) (candidates []*candidate, gro
 				flags = d.Conditions.Flags
 			}
 		}
-		line, failed := takeFailure(withRecorded(w.Line, flags), suspect.Conditions)
-		key := fmt.Sprint(suspect.Package, slices.Sorted(slices.Values(line.Conditions())))
+		line, err := withRecorded(w.Line, flags)
+		if err != nil {
+			candidates = append(candidates, &candidate{suspect: suspect, obstacle: err.Error()})
+			continue
+		}
+		line, failed := takeFailure(line, suspect.Conditions)
+		key := fmt.Sprint(suspect.Package, slices.Sorted(slices.Values(line.Conditions())), line.Binary)
 		if byKey[key] == nil {
 			own := *w
 			own.Line = line
@@ -134,11 +153,8 @@ func moveTo(w *suite.Workspace, dir string) {
 
 // runUntil runs tests until all are settled, or until the deadline has passed.
 func (g *packageGroup) runUntil(ctx context.Context, deadline time.Time) error {
-	if !g.opened {
-		g.opened = true
-		if err := g.open(ctx); err != nil {
-			return err
-		}
+	if err := g.open(ctx); err != nil {
+		return err
 	}
 	for time.Now().Before(deadline) {
 		arm, cases := g.scores.Next()
@@ -155,12 +171,20 @@ func (g *packageGroup) runUntil(ctx context.Context, deadline time.Time) error {
 // open builds the package and plans the runs. What the user has to correct is
 // an obstacle for the tests that it concerns, and no reason to stop.
 func (g *packageGroup) open(ctx context.Context) error {
+	if g.opened {
+		return nil
+	}
+	g.opened = true
 	first := g.candidates[0]
 	g.opts.Progress("building " + first.suspect.Package)
 	s, shared := openSubject(ctx, g.workspace, first.suspect.Package)
 	if shared == nil {
 		limit := max(time.Minute, g.opts.Budget/4)
-		g.executor = newExecutor(s, HangTimeouts{Alone: limit, Among: limit, Least: 20 * time.Second})
+		timeouts := HangTimeouts{Alone: limit, Among: limit, Least: 20 * time.Second}
+		if slices.ContainsFunc(g.candidates, func(cand *candidate) bool { return cand.suspect.Known != nil }) {
+			timeouts.Least = 5 * time.Second // the old code may have to hang eight times
+		}
+		g.executor = newExecutor(s, timeouts)
 		shared = buildSubject(ctx, g.executor, "", experiment.Setup{Race: first.failed.Race})
 	}
 	for _, cand := range g.candidates {
@@ -189,7 +213,10 @@ func (cand *candidate) plan(ctx context.Context) (err error) {
 	if skipsBelow(g.executor.suite.Line, cand.suspect.Test) {
 		return suite.Usagef("-skip could hide subtests that its entry covers; verify it without that pattern")
 	}
-	past := verify.Past{Test: cand.suspect.Test, Failed: cand.failed, Diagnoses: cand.suspect.Diagnoses, InOwnDirs: cand.suspect.Failures > 0}
+	if cand.suspect.Known != nil {
+		return nil
+	}
+	past := cand.past()
 	if slices.ContainsFunc(cand.suspect.Diagnoses, func(d *result.Diagnosis) bool { return d.Cause == result.CauseTiming && len(d.Culprits) > 0 }) {
 		if past.Sites, err = g.executor.sites(ctx, cand.suspect.Test, past.Alone()); err != nil {
 			return err
@@ -198,6 +225,18 @@ func (cand *candidate) plan(ctx context.Context) (err error) {
 	cand.score = verify.NewCase(cand.suspect.Test, verify.Plan(past, cmp.Or(g.opts.Runs, verify.RunsFor(cand.rate))))
 	g.scores = append(g.scores, cand.score)
 	return nil
+}
+
+func (cand *candidate) past() verify.Past {
+	return verify.Past{Test: cand.suspect.Test, Failed: cand.failed, Diagnoses: cand.suspect.Diagnoses, InOwnDirs: cand.suspect.Failures > 0}
+}
+
+// noticeShortfall tells the user, once, that the budget will not do.
+func (cand *candidate) noticeShortfall(needs time.Duration) {
+	if opts := cand.group.opts; !cand.noticed {
+		cand.noticed = true
+		opts.Notice(fmt.Sprintf("%s needs about %s, which is more than is left of the budget; raise --budget", cand.suspect.TestID, roughly(needs)))
+	}
 }
 
 // skipsBelow reports whether -skip reaches into a test that it lets start. That
@@ -225,6 +264,14 @@ func (g *packageGroup) runArm(ctx context.Context, arm verify.Arm, cases []*veri
 	if err != nil && !isObstacle(err) {
 		return err
 	}
+	end, _ := ctx.Deadline()
+	for _, cand := range g.candidates {
+		if c := cand.score; c != nil && c.NonPass == nil && setup.Everyone {
+			if needs := time.Duration(c.Arms[0].Runs-c.Clean[0]) * observations[0].Elapsed; needs > time.Until(end) {
+				cand.noticeShortfall(needs)
+			}
+		}
+	}
 	known := len(g.crashers)
 	for i, o := range observations {
 		if err != nil {
@@ -250,11 +297,15 @@ func (g *packageGroup) report(setup experiment.Setup) {
 	g.opts.Progress(fmt.Sprintf("%s: %d of %d clean runs; now %s", g.executor.suite.Package.ImportPath, clean, planned, setup))
 }
 
-func (cand *candidate) clearance(interrupted bool) result.Clearance {
+func (cand *candidate) clearance(ctx context.Context) result.Clearance {
 	c := result.Clearance{TestID: cand.suspect.TestID, Rate: cand.rate, RuledOut: 1, Reason: cand.obstacle}
 	unfinished := "the time ran out; raise --budget"
-	if interrupted {
+	if ctx.Err() != nil {
 		unfinished = "it was interrupted"
+	}
+	if cand.proving != nil {
+		cand.proving.conclude(ctx, &c, unfinished)
+		return c
 	}
 	if cand.score == nil {
 		c.Reason = cmp.Or(c.Reason, unfinished)
@@ -264,11 +315,7 @@ func (cand *candidate) clearance(interrupted bool) result.Clearance {
 	c.Runs, c.RuledOut = clean, stats.RuledOut(min(cand.score.Clean[0], cand.score.Arms[0].Runs))
 	switch o := cand.score.NonPass; {
 	case o != nil:
-		ending := map[result.Outcome]string{result.OutcomeFail: "failed", result.OutcomeSkip: "skipped, which is no pass", result.OutcomeNone: "had no result"}
-		c.RuledOut, c.Reason, c.Message = 1, fmt.Sprintf("run %d %s: %s", clean+1, ending[o.Outcome], cand.score.Under), o.Headline
-		if e := cand.group.executor; o.Outcome == result.OutcomeFail {
-			c.Repro = e.repro(c.Test, e.withSeeds(cand.score.Under, *o), max(20, runsToRepeat(stats.Count{Runs: clean + 1, Failures: 1})), *o)
-		}
+		cand.keep(&c, cand.score.Under, *o, clean)
 	case cand.score.Open():
 		c.Reason = fmt.Sprintf("%d of %d runs passed, and then %s", clean, planned, unfinished)
 	case cand.score.Arms[0].Runs < verify.RunsFor(c.Rate):
@@ -281,4 +328,14 @@ func (cand *candidate) clearance(interrupted bool) result.Clearance {
 		}
 	}
 	return c
+}
+
+// keep reports the run that keeps a test listed, after c.Runs clean ones. Its
+// repeat command allows for the passes that came before it under that setup.
+func (cand *candidate) keep(c *result.Clearance, setup experiment.Setup, o experiment.Observation, passes int) {
+	ending := map[result.Outcome]string{result.OutcomeFail: "failed", result.OutcomeSkip: "skipped, which is no pass", result.OutcomeNone: "had no result"}
+	c.RuledOut, c.Reason, c.Message = 1, fmt.Sprintf("run %d %s: %s", c.Runs+1, ending[o.Outcome], setup), o.Headline
+	if e := cand.group.executor; o.Outcome == result.OutcomeFail {
+		c.Repro = e.repro(c.Test, e.withSeeds(setup, o), max(20, runsToRepeat(stats.Count{Runs: passes + 1, Failures: 1})), o)
+	}
 }

@@ -1,5 +1,11 @@
 // Package verify decides which runs it takes to call a flaky test fixed, and
 // keeps their score. It is pure.
+//
+// A hundred clean runs say nothing if the unfixed test would have passed them
+// too, as one does that fails only under load. So where a failure is known, a
+// [Proof] looks for an experiment that shows it on the old code, and holds this
+// code to that same experiment. Where none is known there is nothing to show, and
+// a [Plan] of clean runs under several conditions has to do.
 package verify
 
 import (

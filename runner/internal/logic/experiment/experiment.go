@@ -130,6 +130,8 @@ type Observation struct {
 	Seeds []string
 	// Before are the tests that ran before the test or beside it, in order.
 	Before []string
+	// Quick are the top-level tests that took next to no time, after a run of all.
+	Quick []string
 	// Opened are the paths in the home and temp directories that a failed run
 	// looked at, as ~/name or $TMPDIR/name. Of the user's own, only those that exist.
 	Opened []string

@@ -1,0 +1,137 @@
+package verify
+
+import (
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
+	"github.com/gotestq/gotestq/runner/internal/logic/stats"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// version gives the chance that some code fails under a setup, and with which symptom.
+type version func(experiment.Setup) (chance float64, symptom string)
+
+func failsAt(chance float64, applies func(experiment.Setup) bool) version {
+	return func(s experiment.Setup) (float64, string) {
+		if applies(s) {
+			return chance, "listed"
+		}
+		return 0, ""
+	}
+}
+
+func anyhow(experiment.Setup) bool { return true }
+
+func afterPolluter(s experiment.Setup) bool {
+	return s.Everyone || slices.Contains(s.Among, "TestPolluter")
+}
+
+// simulate plays a proof for a quick test in a package of 30 seconds.
+func simulate(seed uint64, old, now version) (p *Proof, took time.Duration) {
+	const budget = 10 * time.Minute
+	random := rand.New(rand.NewPCG(seed, 1))
+	p = NewProof(Claim{Past: Past{Test: "TestX"}, Symptoms: []string{"listed"}, HasOld: true, Budget: budget, Seed: random.Int64()})
+	for step, more := p.Next(budget); more && took < budget; step, more = p.Next(budget - took) {
+		if step.ListSites {
+			p.AddPauses([]Site{{"a.go:1", []string{"a.go:1"}}, {"a.go:2", []string{"a.go:2"}}})
+			continue
+		}
+		setup, code := step.Experiment.Setup, now
+		if step.Old {
+			code = old
+		}
+		o := experiment.Observation{Outcome: result.OutcomePass, Before: setup.Among, Elapsed: 20*time.Millisecond + setup.Delay.Pause}
+		if setup.Everyone {
+			o.Before, o.Quick = []string{"TestPolluter", "TestSlow"}, []string{"TestPolluter"}
+		}
+		if slices.Contains(o.Before, "TestSlow") {
+			o.Elapsed = 30 * time.Second
+		}
+		if chance, symptom := code(setup); random.Float64() < chance {
+			o.Outcome, o.Symptoms = result.OutcomeFail, []string{symptom}
+			if symptom == "listed hang" {
+				o.Elapsed = 5 * time.Second
+			}
+		}
+		if step.Limit > 0 && o.Elapsed > step.Limit {
+			took += step.Limit
+			p.Drop(step)
+			continue
+		}
+		took += o.Elapsed
+		p.Record(step, setup, o)
+	}
+	return p, took
+}
+
+func TestProofInSimulation(t *testing.T) {
+	const games = 500
+	sound := failsAt(0, anyhow)
+	paused := func(s experiment.Setup) bool { return s.Delay.Pause > 0 }
+	for _, c := range []struct {
+		name     string
+		old, now version
+		within   time.Duration
+	}{
+		{"one run in four", failsAt(0.25, anyhow), sound, 15 * time.Second},
+		{"one run in fifty", failsAt(0.02, anyhow), sound, 4 * time.Minute},
+		{"a hang in three runs", func(experiment.Setup) (float64, string) { return 0.33, "listed hang" }, sound, time.Minute},
+		{"under load", failsAt(0.5, func(s experiment.Setup) bool { return s.Load }), sound, 15 * time.Second},
+		{"in the user's directories", failsAt(1, func(s experiment.Setup) bool { return s.OwnDirs }), sound, 15 * time.Second},
+		{"after a neighbour", failsAt(1, afterPolluter), sound, time.Minute},
+		{"when a line is late", failsAt(1, func(s experiment.Setup) bool { return s.Delay.Site == "a.go:2" }), sound, 5 * time.Minute},
+		{"fixed, and broken by any pause", failsAt(0.25, anyhow), failsAt(1, paused), 15 * time.Second},
+	} {
+		var proved, released int
+		var total time.Duration
+		for seed := range uint64(games) {
+			if p, took := simulate(seed, c.old, c.now); p.Proven != nil && p.NonPass == nil {
+				proved, total = proved+1, total+took
+			}
+			if p, _ := simulate(seed, c.old, c.old); p.Proven != nil && p.NonPass == nil {
+				released++
+			}
+		}
+		mean := total / time.Duration(max(1, proved))
+		t.Logf("%s: proved %d of %d fixes, in %s on average; released %d unfixed", c.name, proved, games, mean.Round(time.Second), released)
+		if proved < games*98/100 || released > games/200 || mean > c.within {
+			t.Errorf("%s: want 98%% proved within %s, and at most 0.5%% released", c.name, c.within)
+		}
+	}
+}
+
+func TestWhatIsNoProof(t *testing.T) {
+	other := func(experiment.Setup) (float64, string) { return 0.5, "other" }
+	for name, c := range map[string]struct{ old, now version }{
+		"the old code passes too":          {failsAt(0, anyhow), failsAt(0, anyhow)},
+		"the old code fails another way":   {other, failsAt(0, anyhow)},
+		"the failure has only got rarer":   {failsAt(0.9, anyhow), failsAt(0.15, anyhow)},
+		"the failure has only got renamed": {failsAt(0.5, anyhow), other},
+	} {
+		for seed := range uint64(50) {
+			if p, _ := simulate(seed, c.old, c.now); p.Proven != nil && p.NonPass == nil {
+				t.Errorf("%s, and yet it is proved %s", name, p.Proven)
+			}
+		}
+	}
+}
+
+func TestGone(t *testing.T) {
+	if oneInTen := (stats.Count{Runs: 10, Failures: 1}); Gone(oneInTen, 166) || !Gone(oneInTen, 167) || Gone(stats.Count{}, 58) {
+		t.Error("want 167 clean passes for one failure in ten, and never fewer than 59")
+	}
+}
+
+func TestMatchSites(t *testing.T) {
+	old := map[string]string{"a.go:1": "done <- true", "a.go:2": "time.Sleep(d)", "b.go:1": "mu.Lock()"}
+	now := map[string]string{"a.go:5": "done <- true", "a.go:6": "wg.Wait()", "b.go:1": "mu.Lock()", "b.go:9": "mu.Lock()"}
+	got := MatchSites([]string{"a.go:1", "a.go:2", "b.go:1"}, old, now, func(file string) bool { return file == "b.go" })
+	want := []Site{{"a.go:1", []string{"a.go:5"}}, {"a.go:2", []string{"a.go:6"}}, {"b.go:1", []string{"b.go:1"}}}
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
