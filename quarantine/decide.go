@@ -16,6 +16,7 @@ import (
 // It changes nothing.
 func (f *File) Decide(p Policy, run *result.Run) *Decision {
 	p.Platform = cmp.Or(p.Platform, run.Platform)
+	p.flags = entry.NeededFlags(secret.Mask(f.secrets, run.Flags))
 	p = f.seeing(p, run.Packages...)
 	d := &Decision{Run: run, Rulings: map[result.TestID]Ruling{}, policy: p}
 	blocked := !run.Complete

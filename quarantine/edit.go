@@ -71,7 +71,7 @@ type Edit struct {
 }
 
 // Set gives a value, as a person types it, to owner, issue, reason, expires
-// (a date, or a span from today), platforms or skip.
+// (a date, or a span from today), platforms, flags or skip.
 func (edit *Edit) Set(key, text string) (err error) {
 	text = result.FindSecrets(os.Environ()).Mask(strings.TrimSpace(text))
 	var step func(*entry.Entry, time.Time)
@@ -86,6 +86,10 @@ func (edit *Edit) Set(key, text string) (err error) {
 		step, err = setExpiry(text)
 	case "platforms":
 		step, err = setPlatforms(text)
+	case "flags":
+		var flags []string
+		flags, err = entry.ParseFlags([]string{text})
+		step = func(e *entry.Entry, _ time.Time) { e.Flags = flags }
 	case "skip":
 		var skip bool
 		skip, err = strconv.ParseBool(text)

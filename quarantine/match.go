@@ -33,6 +33,8 @@ type Policy struct {
 	// whose name goes on from one of these is its sibling, with a slash in its own
 	// name, as "GET /users/me" is of "GET /users": a parent would have failed too.
 	passed map[result.TestID]bool
+	// flags are those of the run at hand that a new entry gets.
+	flags []string
 }
 
 // today is the date in UTC, so that all machines agree on when an entry ends.

@@ -59,7 +59,7 @@ func (pl plan) take(p Policy, flake result.Test) {
 }
 
 func (l listing) newEntry(p Policy, id result.TestID) entry.Entry {
-	e := entry.Entry{TestID: id, Added: p.today()}
+	e := entry.Entry{TestID: id, Flags: p.flags, Added: p.today()}
 	if days := l.doc.Settings.ExpireAfter; days > 0 {
 		e.Expires = e.Added.AddDate(0, 0, days)
 	}

@@ -24,16 +24,22 @@ type Standing struct {
 	Added, Expires      time.Time // zero if the entry has none
 	Expired             bool
 
+	// Flags are the entry's: go test's, and behind -args the test binary's own.
+	Flags []string
+	// Cause and CauseRepro are the entry's saved diagnosis, if it has one.
+	Cause      result.Cause
+	CauseRepro string
 	// Runs and Failures count first-pass results that were not cached.
 	Runs, Failures int
 	// Recent are the latest runs, oldest first: Pass, Flaky, Broken or Failed.
 	Recent     []result.Verdict
 	LastFailed time.Time
-	// Conditions are those of the latest recorded failure.
+	// Conditions are those of the latest recorded failure, with the entry's Flags
+	// in place of those of the same name.
 	Conditions result.Conditions
 	// Repro is the command that repeats that failure.
 	Repro string
-	// Diagnosis is the latest one, or nil.
+	// Diagnosis is the latest one in the history, else the entry's, or nil.
 	Diagnosis *result.Diagnosis
 	// Diagnoses has the latest for each cause and subtest, the newest first.
 	Diagnoses []*result.Diagnosis
@@ -69,6 +75,13 @@ func (f *File) Standings(p Policy, h *History) (standings []Standing, warnings [
 		s := newStanding(p, e, tallies[i])
 		s.Diagnoses = diagnoses.Of(e.TestID)
 		s.Diagnosis = history.Latest(s.Diagnoses)
+		if s.Cause != "" && (s.Diagnosis == nil || s.Diagnosis.Cause == result.CauseUnknown) {
+			s.Diagnosis = &result.Diagnosis{
+				TestID: e.TestID, Cause: s.Cause, Repro: e.Repro, Summary: "It was saved in the entry.",
+				Culprits: []string{}, Evidence: []result.Experiment{},
+			}
+		}
+		s.Conditions.Flags = entry.MergeFlags(s.Conditions.Flags, e.Flags)
 		rank := s.advise(p, tallies[i].Streak)
 		urgency[s.Attention], standings = rank, append(standings, s)
 	}
@@ -85,6 +98,7 @@ func newStanding(p Policy, e entry.Entry, t history.Tally) Standing {
 		Symptoms: slices.Clone(e.Symptoms), Platforms: slices.Clone(e.Platforms), Skip: e.Skip,
 		Added: e.Added, Expires: e.Expires, Expired: p.expired(e),
 		Runs: t.Runs, Failures: t.Failures, Recent: t.Recent, LastFailed: t.LastFailed,
+		Flags: slices.Clone(e.Flags), Cause: result.Cause(e.Cause), CauseRepro: e.Repro,
 		Conditions: t.Last.Conditions, Repro: t.Last.Repro,
 	}
 }

@@ -43,7 +43,7 @@ type pageSection struct {
 
 type card struct {
 	*digest.Group
-	Place, Expiry, Diagnose string
+	Place, Expiry, Diagnose, Add string
 	// Spans are the attempts, with runs of like ones folded.
 	Spans []attemptSpan
 }
@@ -76,7 +76,7 @@ func newSection(title string, groups []*digest.Group, run *result.Run) pageSecti
 	section.Lines, rest = cutAt(rest, pageLines)
 	section.Unlisted = digest.Size(rest)
 	for _, g := range full {
-		c := card{Group: g, Diagnose: g.Diagnose(run), Spans: attemptSpans(g.Attempts)}
+		c := card{Group: g, Diagnose: g.Diagnose(run), Add: g.Add(run), Spans: attemptSpans(g.Attempts)}
 		if at := cmp.Or(g.FailedAt, g.Declared); at.File != "" {
 			c.Place = fmt.Sprintf("%s:%d", plain.Line(at.File), at.Line)
 		}

@@ -66,7 +66,7 @@ func markdownFinding(g *digest.Group, d *quarantine.Decision) string {
 			text.WriteString("- " + markdownText(reason) + "\n")
 		}
 	}
-	commands := joinFilled("\n", plain.Line(g.Repro), g.Diagnose(d.Run), g.Add())
+	commands := joinFilled("\n", plain.Line(g.Repro), g.Diagnose(d.Run), g.Add(d.Run))
 	return text.String() + "\n" + fenced("sh", plain.Clip(commands, markdownOutput))
 }
 

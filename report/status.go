@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gotestq/gotestq/internal/plain"
+	"github.com/gotestq/gotestq/internal/shell"
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/report/internal/digest"
 	"github.com/gotestq/gotestq/runner/result"
@@ -66,6 +67,9 @@ func (t *table) details(s quarantine.Standing) {
 	facts := []string{cmp.Or(s.Owner, "no owner"), issue}
 	if len(s.Platforms) > 0 {
 		facts = append(facts, "on "+strings.Join(s.Platforms, ", "))
+	}
+	if len(s.Flags) > 0 {
+		facts = append(facts, "with "+shell.Command(nil, s.Flags...))
 	}
 	if s.Skip {
 		facts = append(facts, "mode: skip")

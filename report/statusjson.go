@@ -20,6 +20,9 @@ type entryJSON struct {
 	Filed      bool              `json:"filed"`
 	Reason     string            `json:"reason"`
 	Symptoms   []string          `json:"symptoms"`
+	Flags      []string          `json:"flags"`
+	Cause      result.Cause      `json:"cause"`
+	Repro      string            `json:"repro"`
 	Platforms  []string          `json:"platforms"`
 	Mode       string            `json:"mode"`
 	Added      string            `json:"added"`
@@ -48,6 +51,7 @@ func newEntryJSON(s quarantine.Standing) entryJSON {
 	e := entryJSON{
 		TestID: s.TestID, Owner: s.Owner, Issue: s.Issue, Filed: s.Filed, Reason: s.Reason,
 		Symptoms: append([]string{}, s.Symptoms...), Platforms: append([]string{}, s.Platforms...),
+		Flags: append([]string{}, s.Flags...), Cause: s.Cause, Repro: s.CauseRepro,
 		Mode: "run", State: "active",
 		Runs: s.Runs, Failures: s.Failures, Recent: append([]result.Verdict{}, s.Recent...), LastFailed: s.LastFailed,
 		Attention: s.Attention, Advice: s.Advice, Diagnosis: s.Diagnosis,

@@ -111,7 +111,7 @@ func (s summary) paragraph(g *digest.Group, outputSize int) string {
 		output = cmp.Or(g.Output(outputSize), output)
 	}
 	body := joinFilled("\n", output, strings.Join(g.Reasons(), "\n"), above,
-		labelled("repeat: ", plain.Line(g.Repro)), labelled("diagnose: ", g.Diagnose(s.Run)), labelled("to list it: ", g.Add()), g.Rest())
+		labelled("repeat: ", plain.Line(g.Repro)), labelled("diagnose: ", g.Diagnose(s.Run)), labelled("to list it: ", g.Add(s.Run)), g.Rest())
 	return s.heading(g) + strings.ReplaceAll(labelled("\n", body), "\n", "\n"+summaryIndent)
 }
 

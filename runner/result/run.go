@@ -15,7 +15,8 @@ type Run struct {
 	Elapsed  float64   `json:"elapsed"`  // seconds
 	Platform string    `json:"platform"` // GOOS/GOARCH of the tests
 	// Flags are the go test flags that can change how a test behaves, such as
-	// -race and -shuffle=7, kept so that a failure can be repeated later.
+	// -race and -shuffle=7, kept so that a failure can be repeated later. The
+	// test binary's own flags, if it got any, follow behind "-args".
 	Flags []string `json:"flags,omitempty"`
 	// GoStatus is go's exit status if no package's result accounts for it.
 	GoStatus int `json:"goStatus,omitempty"`

@@ -33,6 +33,7 @@ Examples:
 			"issue":     "the `LINK` to its issue (default: a link that files one)",
 			"reason":    "`TEXT` that says why it is listed",
 			"expires":   "its last `DAY`: a date, a span such as 14d, or never (default: expire-after, which is 30d)",
+			"flags":     "the go test `FLAGS` that the failure needs, as in --flags='-race -tags=integration'",
 			"platforms": "apply only on a `LIST` such as darwin,linux/arm64 (default: all)",
 		} {
 			flags.Func(name, usage, func(text string) error { return edit.Set(name, text) })

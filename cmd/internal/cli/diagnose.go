@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/plain"
+	"github.com/gotestq/gotestq/internal/shell"
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/report"
 	"github.com/gotestq/gotestq/runner"
@@ -21,10 +24,11 @@ other tests, a second run, copies at once, GOMAXPROCS, a random seed, the time
 zone, a data race, a line that is late, or load. It prints its evidence, the
 cause, and a command that makes the test fail.
 
-It starts from the test's last failure in the history and from the go test flags
-that you give, and it needs neither. A cause is named only after new runs have
-confirmed it; otherwise the answer is "unknown". Both exit 0. Ctrl-C prints the
-best so far. The result is kept for status, sync and verify.
+It starts from the test's last failure in the history, its entry's flags and the
+go test flags that you give, and it needs none of them. A cause is named only
+after new runs have confirmed it; otherwise the answer is "unknown". Both exit
+0. Ctrl-C prints the best so far. The result is kept in the history for status,
+sync and verify, and with --save in the entry, for every clone.
 
 Examples:
   gotestq diagnose ./cart TestCheckout
@@ -34,14 +38,15 @@ Examples:
 	define: func(flags *flag.FlagSet) action {
 		budget := flags.Duration("budget", 2*time.Minute, "experiment for at most this `TIME`")
 		asJSON := flags.Bool("json", false, "print the result as JSON")
+		save := flags.Bool("save", false, "write the cause and the command that shows it into the test's entry")
 		store := defineStoreFlags(flags)
 		return func(ctx context.Context, c *call) error {
-			return diagnose(ctx, c, store, *budget, *asJSON || c.goArgs.Flag("json") == "true")
+			return diagnose(ctx, c, store, *budget, *save, *asJSON || c.goArgs.Flag("json") == "true")
 		}
 	},
 }
 
-func diagnose(ctx context.Context, c *call, store *storeFlags, budget time.Duration, asJSON bool) error {
+func diagnose(ctx context.Context, c *call, store *storeFlags, budget time.Duration, save, asJSON bool) error {
 	pkg, test, err := c.subject("diagnose", true)
 	if err == nil {
 		err = checkBudget(budget)
@@ -57,7 +62,7 @@ func diagnose(ctx context.Context, c *call, store *storeFlags, budget time.Durat
 	shown := startProgress(c.stderr)
 	found, err := runner.Diagnose(ctx, c.goArgs, runner.DiagnoseOptions{
 		Package: pkg, Test: test, Root: file.Root(), Budget: budget, Skip: file.Skipped(policy), Progress: shown.set,
-		Recorded: func(id result.TestID) result.Conditions { return lastFailure(file, history, policy, id) },
+		Recorded: func(id result.TestID) result.Conditions { return file.Conditions(policy, history, id) },
 	})
 	shown.stop()
 	if found == nil {
@@ -70,23 +75,19 @@ func diagnose(ctx context.Context, c *call, store *storeFlags, budget time.Durat
 	if asJSON {
 		write = report.WriteDiagnosisJSON
 	}
-	return errors.Join(err, write(c.stdout, found, file.OwnerOf(context.WithoutCancel(ctx), found.Where)))
-}
-
-// lastFailure falls back on the entry's symptoms, since the failure was most
-// likely on a machine whose history is not here.
-func lastFailure(file *quarantine.File, history *quarantine.History, policy quarantine.Policy, id result.TestID) result.Conditions {
-	conditions, recorded := history.Conditions(id)
-	if recorded {
-		return conditions
+	if err = errors.Join(err, write(c.stdout, found, file.OwnerOf(context.WithoutCancel(ctx), found.Where))); err != nil || !save {
+		return err
 	}
-	standings, _ := file.Standings(policy, history)
-	for _, s := range standings {
-		if s.TestID == id {
-			for _, symptom := range s.Symptoms {
-				conditions.Symptoms = append(conditions.Symptoms, result.Symptom(symptom))
-			}
-		}
+	if found.Cause == result.CauseUnknown {
+		c.warn("no cause was found, so nothing was saved")
+		return nil
 	}
-	return conditions
+	switch err = file.SaveDiagnosis(ctx, policy, *found); {
+	case errors.Is(err, quarantine.ErrNotListed):
+		add := shell.Command(nil, "gotestq", "add", found.Package, found.Test)
+		return usagef("--save: %s has no entry for this test; list it first: %s", file.Name(), plain.LogLine(add))
+	case err == nil:
+		fmt.Fprintf(c.stderr, "gotestq: the diagnosis is saved in %s\n", file.Name())
+	}
+	return err
 }

@@ -47,7 +47,7 @@ func setFlag(flags *flag.FlagSet, args []string) (int, error) {
 	case hasValue:
 	case isSwitch(f):
 		value = "true"
-	case len(args) > 1 && flagLike.MatchString(args[1]):
+	case len(args) > 1 && flagLike.MatchString(args[1]) && name != "flags":
 		return 0, missingValue(f, args[1])
 	case len(args) > 1:
 		value, used = args[1], 2

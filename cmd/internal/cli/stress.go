@@ -28,6 +28,7 @@ TEST runs alone, or among the tests that -run selects. Of go test's flags, -p is
 the number of processes at once, -failfast stops at the first failure, and
 -shuffle=on gives each run another order. Without -timeout, a run that takes
 over a minute, or far longer than the others, is stopped with its stacks.
+A listed test runs with the flags of its entry.
 
 Examples:
   gotestq stress ./cart TestCheckout
@@ -45,12 +46,13 @@ Examples:
 		flags.Int64Var(&opts.Seed, "seed", 0, "give every run the seed `N` (default: each has its own)")
 		flags.BoolVar(&opts.PinRand, "pin-rand", false, "seed math/rand and math/rand/v2 from each run's seed")
 		flags.Func("delay", "pause before a statement, given as `FILE:LINE=TIME`", func(text string) error { return setDelay(&opts, text) })
+		store := defineFileFlag(flags)
 		asJSON := flags.Bool("json", false, "print the result as JSON")
 		return func(ctx context.Context, c *call) error {
 			if err := setStressLimits(&opts, flags); err != nil {
 				return err
 			}
-			return stress(ctx, c, opts, *asJSON || c.goArgs.Flag("json") == "true")
+			return stress(ctx, c, store, opts, *asJSON || c.goArgs.Flag("json") == "true")
 		}
 	},
 }
@@ -88,14 +90,16 @@ func setStressLimits(opts *runner.StressOptions, flags *flag.FlagSet) (err error
 	return err
 }
 
-func stress(ctx context.Context, c *call, opts runner.StressOptions, asJSON bool) (err error) {
+func stress(ctx context.Context, c *call, store *storeFlags, opts runner.StressOptions, asJSON bool) (err error) {
 	if opts.Package, opts.Test, err = c.subject("stress", false); err != nil {
 		return err
 	}
-	file, err := quarantine.Load(c.goArgs.Dir(), "")
+	file, _, err := store.openExisting(c.goArgs.Dir())
 	if err != nil {
-		return usagef("%v", err)
+		return err
 	}
+	policy := quarantine.Policy{Platform: c.goArgs.Platform(), Now: c.now}
+	opts.Recorded = func(id result.TestID) result.Conditions { return file.Conditions(policy, nil, id) }
 	shown := startProgress(c.stderr)
 	opts.Root, opts.Progress = file.Root(), shown.set
 	var warnings []string

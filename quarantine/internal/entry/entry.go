@@ -20,9 +20,13 @@ type Entry struct {
 	result.TestID
 	Owner, Issue, Reason string
 	Symptoms, Platforms  []string
-	Skip                 bool
-	Added, Expires       time.Time // midnight UTC, or zero
-	Line                 int
+	// Flags are what the failure needed, in the form that ParseFlags gives.
+	Flags []string
+	// Cause and Repro are a saved diagnosis. Repro is only ever shown.
+	Cause, Repro   string
+	Skip           bool
+	Added, Expires time.Time // midnight UTC, or zero
+	Line           int
 
 	// Foreign is the text under the user's own keys, which an edit must keep.
 	Foreign string

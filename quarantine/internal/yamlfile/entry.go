@@ -12,7 +12,7 @@ import (
 	"github.com/gotestq/gotestq/quarantine/internal/entry"
 )
 
-var entryKeys = []string{"package", "test", "owner", "issue", "reason", "symptoms", "platforms", "mode", "added", "expires"}
+var entryKeys = []string{"package", "test", "owner", "issue", "reason", "symptoms", "flags", "cause", "repro", "platforms", "mode", "added", "expires"}
 
 func (d *Doc) readEntry(item *yaml.Node) (entry.Entry, error) {
 	if follow(item).Kind != yaml.MappingNode {
@@ -23,7 +23,7 @@ func (d *Doc) readEntry(item *yaml.Node) (entry.Entry, error) {
 		return entry.Entry{}, err
 	}
 	e := entry.Entry{Line: item.Line, Foreign: foreignText(follow(item))}
-	var errs [10]error
+	var errs [13]error
 	e.Package, errs[0] = convert(keys["package"], func(typed string) (string, error) { return entry.PackagePath(typed, d.resolve) })
 	e.Test, errs[1] = keys["test"].text()
 	e.Owner, errs[2] = readOwner(keys["owner"])
@@ -34,6 +34,9 @@ func (d *Doc) readEntry(item *yaml.Node) (entry.Entry, error) {
 	e.Skip, errs[7] = convert(keys["mode"], parseMode)
 	e.Added, errs[8] = convert(keys["added"], entry.ParseDate)
 	e.Expires, errs[9] = convert(keys["expires"], entry.ParseDate)
+	e.Flags, errs[10] = readFlags(keys["flags"])
+	e.Cause, errs[11] = keys["cause"].text()
+	e.Repro, errs[12] = keys["repro"].text()
 	e.Test = testname.Spell(e.Test)
 	switch err := cmp.Or(errs[:]...); {
 	case err != nil:
@@ -85,6 +88,18 @@ func readSymptoms(p pair) ([]string, error) {
 		}
 	}
 	return symptoms, nil
+}
+
+func readFlags(p pair) ([]string, error) {
+	texts, err := p.texts()
+	if err != nil {
+		return nil, err
+	}
+	flags, err := entry.ParseFlags(texts)
+	if err != nil {
+		return nil, faultf(p.key.Line, "flags: %v", err)
+	}
+	return flags, nil
 }
 
 func readPlatforms(p pair) ([]string, error) {

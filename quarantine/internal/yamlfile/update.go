@@ -35,7 +35,8 @@ func (d *Doc) setField(entry *yaml.Node, f field, old []string) patch {
 	if p.key == nil {
 		return d.addField(entry, f)
 	}
-	if extends := len(f.values) > len(old) && slices.Equal(f.values[:len(old)], old); f.list && extends && p.value.Kind == yaml.SequenceNode {
+	// One item can hold several flags, so their list is written anew.
+	if extends := len(f.values) > len(old) && slices.Equal(f.values[:len(old)], old); f.list && f.name != "flags" && extends && p.value.Kind == yaml.SequenceNode {
 		return d.extendList(p.value, f.values[len(old):])
 	}
 	colon := d.afterColon(p.key)

@@ -195,11 +195,15 @@ func (f *Finding) mayBeAVictim() bool {
 }
 
 // Add is the command that lists a broken test, where it may well be a flake.
-func (f *Finding) Add() string {
+func (f *Finding) Add(run *result.Run) string {
 	if f.Label() != Broken || !f.mayBeAVictim() || f.Test.Test == "" || f.Package == "command-line-arguments" {
 		return ""
 	}
-	return plain.Line(shell.Command(nil, "gotestq", "add", f.Package, cmp.Or(f.ListAs, f.Test.Test)))
+	words := []string{"gotestq", "add", f.Package, cmp.Or(f.ListAs, f.Test.Test)}
+	if flags := flagsToRepeat(run); len(flags) > 0 {
+		words = append(words, "--flags="+shell.Command(nil, flags...))
+	}
+	return plain.Line(shell.Command(nil, words...))
 }
 
 // Diagnose is the command that looks for the cause, where one could help.
@@ -209,14 +213,21 @@ func (f *Finding) Diagnose(run *result.Run) string {
 	if !puzzling || top.Test == "" || top.Test == result.TestMain || top.Package == "command-line-arguments" {
 		return ""
 	}
-	command := "gotestq diagnose " + shell.Quote(top.Package) + " " + shell.Quote(top.Test)
-	var flags []string
-	for _, flag := range run.Flags {
-		if name, _, _ := strings.Cut(flag, "="); name == "-tags" || name == "-race" {
-			flags = append(flags, shell.Quote(flag))
+	return plain.Line(shell.Command(nil, append([]string{"gotestq", "diagnose", top.Package, top.Test}, flagsToRepeat(run)...)...))
+}
+
+// flagsToRepeat returns the run's flags without which a test may not exist, or
+// be another test.
+func flagsToRepeat(run *result.Run) (flags []string) {
+	for i, flag := range run.Flags {
+		switch name, _, _ := strings.Cut(flag, "="); name {
+		case "-tags", "-race":
+			flags = append(flags, flag)
+		case "-args":
+			return append(flags, run.Flags[i:]...)
 		}
 	}
-	return plain.Line(command + " " + strings.Join(flags, " "))
+	return flags
 }
 
 // Days counts the calendar days from one date to another.

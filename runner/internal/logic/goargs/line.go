@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gotestq/gotestq/runner/result"
 )
 
 // Line is a go test command line.
@@ -84,8 +86,30 @@ func (l Line) With(name, value string) Line {
 // wanted traits.
 func (l Line) Pick(wanted Trait) []string { return pick(l.Flags, wanted, 0) }
 
-// Conditions returns the flags in force that can change how a test behaves.
-func (l Line) Conditions() []string { return pick(slices.Concat(l.Defaults, l.Flags), Condition, 0) }
+// Conditions returns the flags in force that can change how a test behaves: go
+// test's, and then, behind -args, the test binary's own.
+func (l Line) Conditions() []string {
+	flags := pick(slices.Concat(l.Defaults, l.Flags), Condition, 0)
+	var own []string
+	for args := l.OwnArgs(); len(args) > 0; args = args[1:] {
+		arg := args[0]
+		t, isFlag := readToken(arg)
+		ofTesting := t.prefixed || strings.HasPrefix(t.Name, "test.")
+		// A secret is known for one by its flag's name, so the two must be one word.
+		if isFlag && !t.hasValue && len(args) > 1 && !strings.HasPrefix(args[1], "-") {
+			if joined := arg + "=" + args[1]; ofTesting || (result.Secrets{}).Mask(joined) != arg+"="+(result.Secrets{}).Mask(args[1]) {
+				arg, args = joined, args[1:]
+			}
+		}
+		if !ofTesting {
+			own = append(own, arg)
+		}
+	}
+	if len(own) == 0 {
+		return flags
+	}
+	return slices.Concat(flags, []string{"-args"}, own)
+}
 
 // Behaviour returns the typed flags that do more than shape the output.
 func (l Line) Behaviour() []string { return pick(l.Flags, known, Output) }

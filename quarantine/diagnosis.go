@@ -1,0 +1,64 @@
+package quarantine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/gotestq/gotestq/internal/secret"
+	"github.com/gotestq/gotestq/quarantine/internal/entry"
+	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// entriesAbout returns the entries that say how to run a test: its own, else its
+// parent's, else its subtests'. An expired one still knows that.
+func (l listing) entriesAbout(p Policy, id result.TestID) []int {
+	if found := l.covering(id, p.applies); len(found) > 0 {
+		return found[:1]
+	}
+	var found []int
+	for i, e := range l.doc.Entries {
+		if id.Covers(e.TestID) && p.applies(e) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// Conditions returns what is known of how a test fails: its latest failure in h,
+// with the flags of its entry. If h has none, as in a fresh clone, the symptoms
+// are the entry's too. With a nil h there are only the flags.
+func (f *File) Conditions(p Policy, h *History, id result.TestID) (c result.Conditions) {
+	recorded := false
+	if h != nil {
+		c, recorded = h.Conditions(id)
+	}
+	for _, i := range f.entriesAbout(p, id) {
+		c.Flags = entry.MergeFlags(c.Flags, f.doc.Entries[i].Flags)
+		if !recorded && h != nil && f.doc.Entries[i].TestID == id {
+			c.Symptoms = append(c.Symptoms, f.symptoms[i]()...)
+		}
+	}
+	return c
+}
+
+// ErrNotListed means that a test has no entry.
+var ErrNotListed = errors.New("the test has no entry")
+
+// SaveDiagnosis writes a diagnosis's cause and repro, and the flags under which
+// the cause showed, into the test's entry. Without one it returns [ErrNotListed].
+func (f *File) SaveDiagnosis(ctx context.Context, p Policy, d result.Diagnosis) error {
+	d = secret.Mask(f.secrets, d)
+	return f.change(ctx, func(now listing) (*yamlfile.Doc, error) {
+		changed := map[int]entry.Entry{}
+		for _, i := range now.entriesAbout(p, d.TestID) {
+			e := now.doc.Entries[i]
+			e.Cause, e.Repro, e.Flags = string(d.Cause), d.Repro, entry.MergeFlags(e.Flags, entry.NeededFlags(d.Conditions.Flags))
+			changed[i] = e
+		}
+		if len(changed) == 0 {
+			return nil, ErrNotListed
+		}
+		return now.doc.Update(changed)
+	})
+}
