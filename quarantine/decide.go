@@ -115,6 +115,10 @@ func (f *File) ruleOn(p Policy, test result.Test, below subtests) Ruling {
 	case test.Inherited:
 		r.Quarantined = below.failed && !below.unexcused
 		r.Blocking = below.blocking || !below.failed && !flaky
+	case test.Cause == result.CauseRegression:
+		if r.Blocking = true; listed {
+			r.Note = "its entry excuses a flake, and not a change that makes the test fail more often"
+		}
 	case f.Excuses(p, test.TestID, test.Symptoms):
 		r.Quarantined, r.Stuck, r.Blocking = true, test.Verdict == result.Broken, p.FailOnStuck && !flaky
 	default:

@@ -31,7 +31,7 @@ func TestExcuses(t *testing.T) {
 		{"TestA, symptoms: 'a.go: late'", "TestA", []string{"a.go: late", "a.go: wrong"}, false},
 		{"TestA, symptoms: refused", "TestA", []string{"a.go: dial N: refused again"}, true},
 		{"TestA, symptoms: 'a.go: key *** is bad'", "TestA", []string{"a.go: key abc is bad"}, true},
-		{"TestA, symptoms: 'a.go: key abc is bad'", "TestA", []string{"a.go: key *** is bad"}, true},
+		{"TestA, symptoms: 'a.go: key abc is bad'", "TestA", []string{"a.go: key *** is bad"}, false},
 		{"TestA, symptoms: 'a.go: key *** is bad'", "TestA", []string{"a.go: key abc is missing"}, false},
 		{"TestA, symptoms: refused", "TestA", []string{"a.go: key *** is bad"}, false},
 		{"TestA, symptoms: refused", "TestA", []string{"***"}, false},

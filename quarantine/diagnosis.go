@@ -36,7 +36,7 @@ func (f *File) Conditions(p Policy, h *History, id result.TestID) (c result.Cond
 	for _, i := range f.entriesAbout(p, id) {
 		c.Flags = entry.MergeFlags(c.Flags, f.doc.Entries[i].Flags)
 		if !recorded && h != nil && f.doc.Entries[i].TestID == id {
-			c.Symptoms = append(c.Symptoms, f.symptoms[i]()...)
+			c.Symptoms = append(c.Symptoms, f.doc.Entries[i].Symptoms...)
 		}
 	}
 	return c

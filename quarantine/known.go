@@ -37,9 +37,7 @@ func (f *File) KnownFailures(ctx context.Context, h *History, standings []Standi
 			known[s.TestID] = k
 		}
 		k.CleanPasses = min(k.CleanPasses, clean)
-		for _, symptom := range s.Symptoms {
-			k.Symptoms = append(k.Symptoms, result.Symptom(symptom))
-		}
+		k.Symptoms = append(k.Symptoms, s.Symptoms...)
 		if len(s.Symptoms) == 0 {
 			k.Symptoms = append(k.Symptoms, s.Conditions.Symptoms...)
 		}

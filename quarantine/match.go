@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/symptom"
 	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
@@ -77,18 +78,18 @@ func (p Policy) active(e entry.Entry) bool { return p.applies(e) && !p.expired(e
 type listing struct {
 	doc    *yamlfile.Doc
 	byName map[result.TestID][]int
-	// symptoms gives each entry's without what varies. That is slow to work
+	// symptoms gives each entry's, ready to be compared. That is slow to work
 	// out, and a passing run never asks.
-	symptoms []func() []string
+	symptoms []func() []symptom.Pattern
 }
 
 func newListing(doc *yamlfile.Doc) listing {
-	l := listing{doc, make(map[result.TestID][]int, len(doc.Entries)), make([]func() []string, len(doc.Entries))}
+	l := listing{doc, make(map[result.TestID][]int, len(doc.Entries)), make([]func() []symptom.Pattern, len(doc.Entries))}
 	for i, e := range doc.Entries {
 		l.byName[e.TestID] = append(l.byName[e.TestID], i)
-		l.symptoms[i] = sync.OnceValue(func() (known []string) {
+		l.symptoms[i] = sync.OnceValue(func() (known []symptom.Pattern) {
 			for _, typed := range doc.Entries[i].Symptoms {
-				known = append(known, result.Symptom(typed))
+				known = append(known, symptom.Compile(typed))
 			}
 			return known
 		})
@@ -117,7 +118,7 @@ func (l listing) covering(id result.TestID, keep func(entry.Entry) bool) (found 
 
 // unknown returns the symptoms that none of the entries knows.
 func (l listing) unknown(entries []int, symptoms []string) []string {
-	var known []string
+	var known []symptom.Pattern
 	for _, i := range entries {
 		if len(l.doc.Entries[i].Symptoms) == 0 {
 			return nil
@@ -125,7 +126,7 @@ func (l listing) unknown(entries []int, symptoms []string) []string {
 		known = append(known, l.symptoms[i]()...)
 	}
 	return slices.DeleteFunc(slices.Clone(symptoms), func(seen string) bool {
-		return slices.ContainsFunc(known, func(listed string) bool { return result.SymptomMatches(listed, seen) })
+		return slices.ContainsFunc(known, func(listed symptom.Pattern) bool { return listed.Matches(seen) })
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/internal/symptom"
 	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
 	"github.com/gotestq/gotestq/runner/result"
@@ -93,10 +94,9 @@ func (pl plan) amend(i int, symptoms []string, platform string) {
 }
 
 func withSymptoms(known, more []string) []string {
-	known = slices.Clone(known)
-	for _, symptom := range more {
-		if len(known) < maxSymptoms && !slices.Contains(known, symptom) {
-			known = append(known, symptom)
+	for _, seen := range more {
+		if learned := symptom.Learn(known, seen); len(learned) <= max(maxSymptoms, len(known)) {
+			known = learned
 		}
 	}
 	return known

@@ -17,7 +17,9 @@ import (
 type Options struct {
 	// Root is the directory that positions are relative to. If empty, it is go's.
 	Root string
-	Seed int64
+	// Quarantine is the path of the quarantine file, whose changes are not the tree's.
+	Quarantine string
+	Seed       int64
 	// Retries is the most reruns alone, and the most replays, for one failure.
 	Retries int
 	// NoReplay trusts a pass alone.
@@ -46,8 +48,12 @@ type Options struct {
 	// Remembered are this machine's own, which only decide what starts first.
 	Remembered map[string]float64
 
-	// Since is a git ref. Tests added or changed since then get extra runs.
+	// Since is a git ref. Tests added or changed since then get extra runs, and so
+	// do those that changed code reaches.
 	Since string
+	// Base is a git ref, whose merge base with HEAD failures are compared with, or
+	// "none". If empty it is Since, or else is found from the CI job or the clone.
+	Base string
 	// Isolate gives each package a fresh environment in the first pass too.
 	Isolate bool
 	// PinRand seeds math/rand and math/rand/v2 from Seed.

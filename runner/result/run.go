@@ -7,6 +7,7 @@ import (
 
 // Run is all that one invocation found out.
 type Run struct {
+	Origin
 	Seed int64 `json:"seed"`
 	// Complete is false if a signal or a fault of go's or ours ended the run
 	// before every package had its turn.
@@ -84,4 +85,16 @@ func (p *Package) Tests() iter.Seq[Test] {
 			}
 		}
 	}
+}
+
+// Origin says which code a run tested, and where. What is not known is empty.
+type Origin struct {
+	Commit string `json:"commit,omitempty"`
+	// Branch is, for a pull request, the one that is to be merged.
+	Branch string `json:"branch,omitempty"`
+	// URL is that of the CI job.
+	URL string `json:"url,omitempty"`
+	// Modified is true if the tree had changes, so that the run says nothing
+	// about Commit.
+	Modified bool `json:"modified,omitempty"`
 }

@@ -51,10 +51,11 @@ const (
 // Cause says why a test fails, where that is known.
 type Cause string
 
-// A run names CauseBuild, CauseOrder and CauseRace. A diagnosis names any but
-// CauseBuild.
+// A run names CauseBuild, CauseRegression, CauseOrder and CauseRace. A diagnosis
+// names any but the first two.
 const (
 	CauseBuild      Cause = "build"
+	CauseRegression Cause = "regression"
 	CauseOrder      Cause = "order"
 	CauseNeeds      Cause = "needs"
 	CauseLeftover   Cause = "leftover"
@@ -121,8 +122,8 @@ type Test struct {
 	Message string `json:"message,omitempty"`
 	// RerunMessage is how reruns failed, if that was in another way than Message.
 	RerunMessage string `json:"rerunMessage,omitempty"`
-	// Symptoms are the failure's messages without what varies. An entry
-	// excuses the failure only if it knows every one of them.
+	// Symptoms are the failure's messages without what varies, each with the
+	// statement that failed. An entry excuses it only if it knows every one.
 	Symptoms []string `json:"symptoms,omitempty"`
 	// Evidence says in a sentence which experiments led to the verdict.
 	Evidence string `json:"evidence,omitempty"`
@@ -133,15 +134,24 @@ type Test struct {
 	Inherited bool `json:"inherited,omitempty"`
 	// ListAs is the name that an entry for this flake should have: its own, or
 	// an ancestor's if its own changes from run to run. It is empty where no
-	// entry may be made, as for a whole Ginkgo suite.
+	// entry may be made, because it could not tell this failure from others.
 	ListAs string `json:"listAs,omitempty"`
 	// Changed marks a test that the branch under test added or changed.
 	Changed bool `json:"changed,omitempty"`
 	// LeftOut marks a test that was not run because its entry says mode: skip.
 	LeftOut bool `json:"leftOut,omitempty"`
+	// Base, if not nil, is how the test did at the commit before the change.
+	Base *Base `json:"base,omitempty"`
 	// Declared is the top-level test function, and FailedAt the failing line.
 	Declared Position `json:"declared,omitzero"`
 	FailedAt Position `json:"failedAt,omitzero"`
+}
+
+// Base counts a test's runs at the commit that a change is compared with.
+type Base struct {
+	Commit   string `json:"commit"`
+	Runs     int    `json:"runs"`
+	Failures int    `json:"failures"`
 }
 
 // Plain is a test that passed or skipped at its only attempt. Nearly all do,

@@ -48,7 +48,8 @@ Examples:
 		flags.Int64Var(&o.Seed, "seed", 0, "the run's seed `N`, for -shuffle=on and GOTESTQ_SEED (default: $GOTESTQ_SEED, else random)")
 		flags.IntVar(&o.MaxFailures, "max-failures", 50, "with more than `N` failed top-level tests that are not listed, rerun none")
 		flags.DurationVar(&o.Budget, "budget", 0, "`TIME` for all reruns (default 10m, or twice the first pass if more)")
-		flags.StringVar(&o.Since, "since", "", "run tests added or changed since git's `REF` 20 more times; a flake among them blocks")
+		flags.StringVar(&o.Since, "since", "", "run tests that changed since git's `REF`, or use code that did, 20 more times; a flake that the change brought blocks")
+		flags.StringVar(&o.Base, "base", "", "compare failures with the commit at which HEAD left git's `REF`, or none (default: stuck tests only, with the target or default branch)")
 		flags.BoolVar(&o.Isolate, "isolate", false, "give each package fresh home and temp directories in the first pass too")
 		flags.BoolVar(&o.PinRand, "pin-rand", false, "seed math/rand and math/rand/v2 from the run's seed")
 		return r.run
@@ -93,6 +94,7 @@ func (r *runFlags) run(ctx context.Context, c *call) error {
 
 	policy := r.policy.policy
 	policy.Platform = args.Platform()
+	o.Quarantine = r.store.file
 	o.Root, o.Skip, o.Remembered = file.Root(), file.Skipped(policy), history.Timings()
 	o.Excuses = func(id result.TestID, symptoms []string) bool { return file.Excuses(policy, id, symptoms) }
 	o.ExcusesAll = func(id result.TestID) bool { return file.ExcusesAll(policy, id) }

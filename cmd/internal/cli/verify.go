@@ -103,7 +103,7 @@ func verify(ctx context.Context, c *call, store *storeFlags, opts runner.VerifyO
 	if err := errors.Join(err, report.WriteClearances(c.stdout, clearances)); err != nil {
 		return err // whoever interrupts does not expect the file to change
 	}
-	return concludeVerify(c.stdout, file, cleared, len(clearances), release)
+	return concludeVerify(ctx, c.stdout, file, cleared, len(clearances), release)
 }
 
 func (c *call) pickStandings(file *quarantine.File, history *quarantine.History, policy quarantine.Policy) ([]quarantine.Standing, error) {
@@ -165,11 +165,11 @@ func withPlatforms(clearances []result.Clearance, standings []quarantine.Standin
 	return clearances
 }
 
-func concludeVerify(w io.Writer, file *quarantine.File, cleared []result.TestID, all int, release bool) error {
+func concludeVerify(ctx context.Context, w io.Writer, file *quarantine.File, cleared []result.TestID, all int, release bool) error {
 	next := ""
 	switch {
 	case len(cleared) > 0 && release:
-		if err := file.Remove(cleared...); err != nil {
+		if err := file.RemoveContext(ctx, cleared...); err != nil {
 			return err
 		}
 		next = " and removed from " + file.Name()

@@ -34,6 +34,7 @@ var flagSettings = map[string]func(string) (string, error){
 	"isolate":      parseSwitch,
 	"pin-rand":     parseSwitch,
 	"budget":       parseBudget,
+	"base":         parseRef,
 }
 
 func (s *Settings) read(p pair) error {
@@ -112,4 +113,11 @@ func readLabels(p pair) ([]string, error) {
 		}
 	}
 	return labels, err
+}
+
+func parseRef(text string) (string, error) {
+	if len(strings.Fields(text)) != 1 {
+		return "", errors.New("is not the name of a branch; write one such as origin/main, or none")
+	}
+	return strings.TrimSpace(text), nil
 }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gotestq/gotestq/runner/internal/machine/checkout"
 )
 
 // dirState is what a package's directory holds at one time, apart from the
@@ -53,7 +55,7 @@ func (e *executor) dirChanges() string {
 	var changed, parts []string
 	for _, path := range slices.Sorted(maps.Keys(now.entries)) {
 		old, is := then.entries[path], now.entries[path]
-		if old != nil && !is.IsDir() && (old.Size() != is.Size() || !old.ModTime().Equal(is.ModTime())) && !isOwnOutput(is) {
+		if old != nil && !is.IsDir() && (old.Size() != is.Size() || !old.ModTime().Equal(is.ModTime())) && !checkout.IsOwnOutput(is) {
 			changed = append(changed, path)
 		}
 	}
@@ -91,12 +93,4 @@ func (d dirState) without(other dirState) (paths []string) {
 		}
 	}
 	return paths
-}
-
-// isOwnOutput recognises the log of "gotestq stress . > log".
-func isOwnOutput(info fs.FileInfo) bool {
-	return slices.ContainsFunc([]*os.File{os.Stdout, os.Stderr}, func(stream *os.File) bool {
-		own, err := stream.Stat()
-		return err == nil && os.SameFile(own, info)
-	})
 }

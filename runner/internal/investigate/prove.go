@@ -17,7 +17,6 @@ import (
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
 	"github.com/gotestq/gotestq/runner/internal/logic/stats"
 	"github.com/gotestq/gotestq/runner/internal/machine/checkout"
-	"github.com/gotestq/gotestq/runner/internal/suite"
 	"github.com/gotestq/gotestq/runner/internal/verify"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -116,7 +115,7 @@ func (r *proofRun) build(ctx context.Context, commit string, dropUntracked bool)
 		return false, err
 	}
 	dropped = dropUntracked && unpacked.DropUntrackedSource(ctx)
-	s, err := openSubject(ctx, inCopy(r.cand.group.workspace, unpacked), r.cand.suspect.Package)
+	s, err := openSubject(ctx, r.cand.group.workspace.InCopy(unpacked), r.cand.suspect.Package)
 	if err == nil {
 		old := newExecutor(s, now.timer.timeouts)
 		old.timer = now.timer // both versions get the same time
@@ -127,14 +126,6 @@ func (r *proofRun) build(ctx context.Context, commit string, dropUntracked bool)
 	}
 	unpacked.Remove()
 	return dropped, err
-}
-
-// inCopy returns a workspace that differs from w in its checkout alone.
-func inCopy(w *suite.Workspace, c *checkout.Copy) *suite.Workspace {
-	moved, tool := *w, *w.Go
-	tool.Dir, tool.Extra = c.Path(tool.Dir), slices.Concat(tool.Extra, c.Env)
-	moved.Go, moved.Root, moved.Env = &tool, c.Path(w.Root), slices.Concat(w.Env, c.Env)
-	return &moved
 }
 
 func (r *proofRun) take(ctx context.Context, step verify.Step) error {

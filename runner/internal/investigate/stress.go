@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/gotestq/gotestq/internal/symptom"
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
 	"github.com/gotestq/gotestq/runner/internal/logic/stats"
 	"github.com/gotestq/gotestq/runner/internal/machine/fresh"
@@ -197,7 +198,7 @@ const maxGroups = 20
 func (r *stressRun) group(s observedRun) {
 	groups := r.tally.Groups
 	i := slices.IndexFunc(groups, func(g result.StressGroup) bool {
-		return g.Outcome == s.seen.Outcome && slices.Equal(g.Symptoms, s.seen.Symptoms)
+		return g.Outcome == s.seen.Outcome && slices.EqualFunc(g.Symptoms, s.seen.Symptoms, func(a, b string) bool { return symptom.Gist(a) == symptom.Gist(b) })
 	})
 	switch {
 	case i >= 0:

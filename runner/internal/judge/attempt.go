@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/internal/symptom"
 	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
@@ -88,6 +89,23 @@ func (a *attempt) hung() bool    { return a.any(func(d *trial.Detail) bool { ret
 func (a *attempt) late() bool    { return a.any(func(d *trial.Detail) bool { return d.Late }) }
 func (a *attempt) raced() bool   { return a.any(func(d *trial.Detail) bool { return d.Race }) }
 
+// specs names the framework's own tests that failed, which can run without the others.
+// It returns nil if anything else failed, or if they kept others from running, which
+// are then still owed a run.
+func (a *attempt) specs() (names []string) {
+	for _, c := range a.cases {
+		switch {
+		case c.Outcome != result.OutcomeFail:
+		case c.Detail.Spec && !c.Detail.CutShort:
+			names = append(names, c.Name)
+		case c.Detail.Explicit || c.Detail.Fatal || c.Detail.Race:
+			return nil
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
 // failsLike reports whether every failure of earlier came back, the same way.
 // Names count without their numbers, since some hold a port or a time.
 func (a *attempt) failsLike(earlier *attempt) bool {
@@ -108,7 +126,11 @@ func signature(c *trial.Case) string {
 		}
 		return r
 	}, c.Name)
-	return name + "\n" + strings.Join(c.Detail.Symptoms, "\n")
+	lines := []string{name}
+	for _, s := range c.Detail.Symptoms {
+		lines = append(lines, symptom.Gist(s))
+	}
+	return strings.Join(lines, "\n")
 }
 
 // nearest returns name, or else its closest ancestor, that ran in this attempt.

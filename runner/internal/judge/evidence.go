@@ -11,9 +11,10 @@ import (
 // evidence is a test's attempts, sorted by what they bear on. It is read from the
 // log anew after each attempt, and so holds nothing that the log does not.
 type evidence struct {
-	name  string
-	rules *Rules
-	first *firstPass
+	name    string
+	rules   *Rules
+	first   *firstPass
+	reached bool
 	// attempts are all but its passes among others' neighbours.
 	attempts []*attempt
 	// result is the attempt that passed or skipped before any failure.
@@ -59,7 +60,7 @@ type rerun struct {
 func (r *rerun) passed() bool { return r != nil && r.counts == result.OutcomePass }
 
 func (n *node) read() *evidence {
-	e := &evidence{name: n.name, rules: n.log.rules, first: n.log.first}
+	e := &evidence{name: n.name, rules: n.log.rules, first: n.log.first, reached: n.reached}
 	for _, a := range n.attempts {
 		if a.need.purpose == forOthers && !a.failed() {
 			continue

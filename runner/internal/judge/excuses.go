@@ -27,7 +27,7 @@ func (e *evidence) wholeExcused(a *attempt) bool {
 		if c.Outcome != result.OutcomeFail {
 			continue
 		}
-		cutShort := c.Name != e.name && (c.Detail.Fatal || e.rules.FailFast && a.in.trial.Kind == result.KindFirst)
+		cutShort := c.Name != e.name && (c.Detail.Fatal || c.Detail.CutShort || e.rules.FailFast && a.in.trial.Kind == result.KindFirst)
 		if cutShort || c.Detail.Explicit && unknown(&c) {
 			return false
 		}

@@ -44,7 +44,7 @@ func (e *evidence) flakedInExtraRuns() bool {
 }
 
 func (e *evidence) owesExtraRuns() bool {
-	if !slices.Contains(e.rules.Changed, e.name) || !e.passes() {
+	if !e.reached && !slices.Contains(e.rules.Changed, e.name) || !e.passes() {
 		return false
 	}
 	x := e.extraRuns()

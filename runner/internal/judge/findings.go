@@ -33,7 +33,10 @@ func (w writer) findings(n *node) []Finding {
 		f.Test.Test, f.Attempts, f.Failing, f.Seeds = name, attemptsOf(name, a.attempts), failing, mergeSeeds(failures[0].seeds, a.seeds())
 		if f.describe(a.unexcusedFirst(name, own[name])); own[name] != nil {
 			w.assessName(a, f, own[name])
-			f.RerunMessage = otherMessage(name, own[name][0], a.attempts)
+			f.RerunMessage, f.Declared = otherMessage(name, own[name][0], a.attempts), own[name][0].Declared
+			if own[name][0].Spec && !a.needsOtherSpecs() {
+				f.Failing.Only, f.Failing.Omit = []string{name}, nil
+			}
 			explained = explained || f.Verdict != result.Flaky && (a.excused || !a.rules.Excuses(name, f.Symptoms))
 		} else {
 			f.inherit(below[name])
@@ -125,10 +128,8 @@ func (w writer) assessName(a *assessment, f *Finding, details []*trial.Detail) {
 		f.Verdict, f.Cause, f.Evidence = result.Broken, result.CauseRace, raceEvidence
 	case a.omits(name):
 		f.Verdict, f.Evidence = omittedVerdict(n)
-	case f.Verdict == result.Flaky && details[0].Suite:
-		f.Evidence += "; a whole Ginkgo suite is never listed by itself"
 	case f.Verdict == result.Flaky:
-		f.ListAs = cmp.Or(a.decisive(), last(a.extra)).nearest(name)
+		f.listAs(cmp.Or(a.decisive(), last(a.extra)).nearest(name), details)
 	case a.cleared():
 	case name != a.name && n.passes[result.KindReplay] > 0 && a.decisive().cases[name].Outcome != result.OutcomeFail:
 		f.Verdict, f.Evidence = result.Flaky, "passed in a replay, though its top-level test did not"
@@ -137,6 +138,21 @@ func (w writer) assessName(a *assessment, f *Finding, details []*trial.Detail) {
 		if n.passes[result.KindAlone] > 0 && n.failures[result.KindReplay] > 0 && !details[0].Late {
 			f.Cause = result.CauseOrder
 		}
+	}
+}
+
+// listAs names a flake's entry, unless that could not tell it from other failures.
+func (f *Finding) listAs(name string, details []*trial.Detail) {
+	why := ""
+	for _, d := range details {
+		if why = cmp.Or(why, d.Vague); d.Spec && name != f.Test.Test {
+			why = "its name changes from run to run, and an entry for the whole suite would cover every spec"
+		}
+	}
+	if why == "" {
+		f.ListAs = name
+	} else {
+		f.Evidence += "; not listed: " + why
 	}
 }
 
@@ -190,9 +206,20 @@ func (w writer) failing(a *assessment, failure *attempt) trial.Trial {
 		t.Only = nil
 		t.Omit = slices.DeleteFunc(w.log.omissions(nil, endsProcess), func(name string) bool { return testname.Within(name, a.name) })
 	} else if r := last(a.alone); r != nil && r.failed() { // perhaps beside other failed tests
-		t.Only = slices.DeleteFunc(slices.Clone(r.in.trial.Only), func(name string) bool { return name != a.name && !a.rules.Feeds(name, a.name) })
+		for _, other := range r.in.trial.Only {
+			if testname.IsTop(other) && other != a.name && a.rules.Feeds(other, a.name) {
+				t.Only = append(t.Only, other)
+			}
+		}
 	}
 	return t
+}
+
+// needsOtherSpecs reports whether the test did something else with only its failed
+// specs than with all, beyond what a flake does.
+func (a *assessment) needsOtherSpecs() bool {
+	alone := last(a.alone)
+	return alone != nil && !alone.failsLike(a.failure) && (!a.cleared() || !a.passedAlone())
 }
 
 func (a *assessment) mayNeedNeighbours(failure *attempt) bool {
@@ -216,7 +243,8 @@ func (w writer) rootFinding(r *rootEvidence, rule *rule[*rootEvidence]) Finding 
 		f.ListAs = result.TestMain
 		for _, p := range w.log.extraEnds() {
 			if attempts = append(attempts, rootAttempt(p)); !p.Clean {
-				failures, f.Failing, f.Changed, f.ListAs = attempts[len(attempts)-1:], p.trial, true, ""
+				failures, f.Failing, f.ListAs = attempts[len(attempts)-1:], p.trial, ""
+				f.Changed = !slices.ContainsFunc(p.trial.Only, func(name string) bool { return w.log.byName[name] != nil && w.log.byName[name].reached })
 			}
 		}
 	}
@@ -245,7 +273,7 @@ func otherMessage(name string, shown *trial.Detail, attempts []*attempt) string 
 		if c.Outcome != result.OutcomeFail || a.in.purpose == forControl || a.in.trial.Kind == result.KindFirst {
 			continue
 		}
-		if !slices.Equal(c.Detail.Symptoms, shown.Symptoms) && c.Detail.Headline != shown.Headline {
+		if signature(&c) != signature(&trial.Case{Name: name, Detail: shown}) && c.Detail.Headline != shown.Headline {
 			return c.Detail.Headline
 		}
 		break
@@ -263,6 +291,7 @@ func (f *Finding) inherit(worst *Finding) {
 func (f *Finding) describe(details []*trial.Detail) {
 	if len(details) > 0 {
 		f.Message, f.FailedAt, f.Symptoms = details[0].Headline, details[0].At, symptomsOf(details)
+		f.Hung = slices.ContainsFunc(details, func(d *trial.Detail) bool { return d.Hung })
 	}
 }
 

@@ -115,7 +115,18 @@ func (j *Judge) Failed() []string {
 	return j.log.names(func(n *node) bool { return slices.ContainsFunc(n.attempts, (*attempt).failed) })
 }
 
+// AddExtraRuns gives extra runs to tests that have not changed. What fails in one
+// is flaky, and is not marked as changed.
+func (j *Judge) AddExtraRuns(tests []string) {
+	for _, name := range tests {
+		if cases := j.log.first.cases[name]; cases != nil && cases[0].Outcome == result.OutcomePass && !slices.Contains(j.rules.Changed, name) {
+			n := j.log.node(name)
+			n.reached, n.assessed = true, nil
+		}
+	}
+}
+
 // OwedExtraRuns returns the changed tests that have not had all of theirs.
 func (j *Judge) OwedExtraRuns() []string {
-	return j.log.names(func(n *node) bool { return n.assess().rule.need == forExtraRun })
+	return j.log.names(func(n *node) bool { return n.assess().rule.need == forExtraRun && !n.reached })
 }

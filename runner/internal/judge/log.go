@@ -68,6 +68,8 @@ type node struct {
 	attempts []*attempt
 	// failedNames has the test's subtests that have failed in any of them.
 	failedNames map[string]bool
+	// reached is true if it gets extra runs though it has not changed.
+	reached bool
 	// assessed is kept until the next attempt, or thousands of flakes would take
 	// quadratic time.
 	assessed *assessment

@@ -39,6 +39,8 @@ type need struct {
 	conditions
 	// omit are the test's subtests to leave out, and seeds those to give back.
 	omit, seeds []string
+	// specs, if not nil, are all of the test that has to run.
+	specs []string
 	// hiders are other tests to leave out, because they keep it from where it failed.
 	hiders []string
 	// reach, for forSkipped, is the last test to run.
@@ -78,6 +80,7 @@ func (a *assessment) need() need {
 	switch n.purpose {
 	case forAlone:
 		n.kind, n.brief = result.KindAlone, a.failure.hung() && len(a.alone) > 0
+		n.specs = a.failure.specs()
 		n.last, n.quick = len(a.alone)+1 == a.aloneLimit(), !a.excused && a.latest().in.Elapsed < quickProcess
 	case forControl:
 		return a.controlsOf(a.pass().attempt).need(a.name)
@@ -199,7 +202,9 @@ func (l *log) trialFor(needs []need, whole bool) trial.Trial {
 		}
 	default:
 		for _, n := range needs {
-			t.Only, t.Omit = append(t.Only, n.test), append(t.Omit, n.omit...)
+			if t.Only, t.Omit = append(t.Only, n.specs...), append(t.Omit, n.omit...); n.specs == nil {
+				t.Only = append(t.Only, n.test)
+			}
 		}
 	}
 	if like.purpose == forExtraRun { // each has another seed, as the pull requests to come will

@@ -14,6 +14,8 @@ type Finding struct {
 	result.Test
 	// Failing is the trial most likely to show the failure again.
 	Failing trial.Trial
+	// Hung is true if the failure was a timeout.
+	Hung bool
 }
 
 // Results gives the verdicts. stopped says why trials that Next asked for were

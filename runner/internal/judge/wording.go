@@ -83,8 +83,12 @@ func flakyEvidence(e *evidence, _ tally) string {
 	return "passed in a replay with " + seed
 }
 
-func extraRunsEvidence(_ *evidence, n tally) string {
-	return fmt.Sprintf("new or changed on this branch, and failed %d of %d extra runs", n.failures[result.KindRepeat], n.runs[result.KindRepeat])
+func extraRunsEvidence(e *evidence, n tally) string {
+	why := "new or changed on this branch"
+	if e.reached {
+		why = "it uses code that this branch changed"
+	}
+	return fmt.Sprintf("%s, and failed %d of %d extra runs", why, n.failures[result.KindRepeat], n.runs[result.KindRepeat])
 }
 
 func hungEvidence(e *evidence, _ tally) string {

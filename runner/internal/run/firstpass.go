@@ -51,6 +51,9 @@ func (s *session) lineFor(g group) (goargs.Line, error) {
 	if len(g.Packages) > 0 && len(line.Packages) > 0 && !line.NamesFiles() {
 		line = line.Narrowed(s.ws.Go.Dir, g.Packages)
 	}
+	if g.specs != nil {
+		line = g.specs.SkippingSpecs(line)
+	}
 	if s.opts.Isolate {
 		launcher, err := s.isolator()
 		if err != nil {
@@ -160,10 +163,11 @@ func (p *pass) end(j *job) {
 	case strings.HasSuffix(record.Summary, " failed]") && !record.RanBinary && !record.ExitedZero:
 		p.session.update(func() { p.session.blocked = true })
 		p.session.settle(p.session.buildFailure(j.path, record, p.builds[record.FailedBuild]))
-	case blame.Plain(record) && !p.session.touched(j.path):
+	case blame.Plain(record) && !p.session.touched(j.path) && !p.session.reaches(j.path):
 		j.dropBinary()
 		p.session.settle(plainPackage(j.path, record))
 	default:
+		j.turn = p.session.queue(j.path)
 		p.jobs.Go(func() { p.session.settle(j.judge(p.ctx, record)) })
 	}
 }

@@ -31,6 +31,8 @@ type job struct {
 	// copyAt is where each copy of the checkout goes, so that go compiles it once.
 	copyAt string
 	cover  packageCoverage
+	// turn, if not nil, is when its tests get extra runs because a change reaches them.
+	turn *turn
 }
 
 // judge runs the trials that the package's first pass calls for.
@@ -51,10 +53,11 @@ func (j *job) judge(ctx context.Context, record *stream.Record) *result.Package 
 	case stopped == nil:
 		verdicts, stopped = j.rerun(verdicts, rules, first)
 	}
-	if ctx.Err() != nil {
-		stopped = errors.New("the run was interrupted")
+	plain, findings := j.results(ctx, verdicts, stopped)
+	if j.pkg.Plain = plain; record.Ended && ctx.Err() == nil {
+		j.compare(ctx, findings, rules)
 	}
-	j.conclude(verdicts, stopped, all.listedAs(j.path))
+	j.conclude(verdicts, findings, all.listedAs(j.path))
 	return j.pkg
 }
 
@@ -62,6 +65,7 @@ func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record)
 	own := *j.session.ws
 	own.Line = own.Line.Skipping(j.session.skips[j.path])
 	j.suite = own.Suite(all.find(j.path))
+	j.suite.Skips = j.session.skips[j.path]
 	first := j.suite.Read(record, own.Line, nil)
 	if !record.Finished && !record.ExitedZero {
 		j.died = record

@@ -31,6 +31,8 @@ type rerunLimiter struct {
 	done  chan struct{}
 	timer *time.Timer
 	ended time.Time
+	// budget is known once the first pass is over.
+	budget time.Duration
 
 	mu            sync.Mutex
 	total, opened int // total is 0 until the packages have been listed
@@ -80,9 +82,13 @@ func (l *rerunLimiter) firstPassDone() {
 	}
 	spent := fmt.Errorf("the --budget of %v for reruns %w", budget, errBudget)
 	l.timer = time.AfterFunc(budget-l.session.spent, func() { l.spend(spent) })
-	l.change(func() { l.ended = time.Now() })
+	l.change(func() { l.ended, l.budget = time.Now(), budget })
 	close(l.done)
 }
+
+// sinceBudget is the time for the extra runs of tests that a change only reaches,
+// and again for comparing a package's flakes with the base.
+func (l *rerunLimiter) sinceBudget() time.Duration { return l.budget / 5 }
 
 func (l *rerunLimiter) declareMassFailure() {
 	l.mu.Lock()

@@ -25,11 +25,15 @@ func (s *session) prepare(ctx context.Context) ([]group, error) {
 	if stray := s.ws.Line.Stray; len(stray) > 0 && strings.HasPrefix(stray[0], ".") {
 		s.note("%s was not tested: go test hands it to the test binary, since a flag parts it from the other packages", stray[0])
 	}
+	if err := s.chooseBase(ctx); err != nil {
+		return nil, err
+	}
 	if s.opts.Since != "" {
 		var err error
 		if s.branch, err = checkout.Since(ctx, s.ws.Go.Dir, s.opts.Since); err != nil && ctx.Err() == nil {
 			return nil, suite.Usagef("--since=%s: %v", s.opts.Since, err)
 		}
+		s.findReach(ctx)
 	}
 	timings := s.timings()
 	if len(s.opts.Skip) == 0 && s.opts.Shards == 0 && !s.opts.PinRand && s.branch == nil && timings == nil {
@@ -89,12 +93,33 @@ func (s *session) findSkips(all listing) {
 
 func (s *session) groups(all listing, paths []string) []group {
 	declared := map[string]map[string]bool{}
-	return groupsBySkips(paths, s.skips, func(path, test string) bool {
+	var withSpecs []group
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		specs := s.withSkippedSpecs(all.byPath[path])
+		if specs != nil { // other packages would refuse its flags
+			withSpecs = append(withSpecs, group{Packages: []string{path}, Skip: s.skips[path], specs: specs})
+		}
+		return specs != nil
+	})
+	groups := groupsBySkips(paths, s.skips, func(path, test string) bool {
 		if declared[path] == nil {
 			declared[path] = s.namesakes(all.byPath[path])
 		}
 		return declared[path][testname.Top(test)]
 	})
+	return append(groups, withSpecs...)
+}
+
+// withSkippedSpecs returns a package's suite if a framework has to skip some of it.
+func (s *session) withSkippedSpecs(p gotool.Package) *suite.Suite {
+	if !slices.ContainsFunc(s.skips[p.ImportPath], func(name string) bool { return !testname.IsTop(name) }) {
+		return nil
+	}
+	own := s.ws.Suite(p)
+	if own.Skips = s.skips[p.ImportPath]; slices.Equal(own.SkippingSpecs(s.ws.Line).Binary, s.ws.Line.Binary) {
+		return nil
+	}
+	return own
 }
 
 // namesakes returns the skipped tests' names that a package's test files

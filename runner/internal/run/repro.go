@@ -17,7 +17,7 @@ import (
 func (j *job) repro(f judge.Finding) string {
 	s, opts := j.session.reproSuite(j.suite.Package), j.session.opts
 	r := suite.Repro{Trial: f.Failing}
-	s.Source, s.Binary = j.suite.Source, j.suite.Binary
+	s.Source, s.Binary, s.Skips = j.suite.Source, j.suite.Binary, j.suite.Skips
 	s.Seed, r.Trial.Flags = cmp.Or(r.Trial.RunSeed, s.Seed), nil
 	if opts.PinRand {
 		if r.Own = []string{"--pin-rand"}; r.Trial.RunSeed == 0 {
@@ -28,6 +28,9 @@ func (j *job) repro(f judge.Finding) string {
 	switch {
 	case f.Verdict == result.Flaky && !s.Line.NamesFiles() && !goargs.IsBenchmark(top):
 		r.Test, r.Alone, r.Runs = top, len(r.Trial.Only) == 1 && top != result.TestMain, j.stressRuns(r.Trial)
+		if r.Alone {
+			r.Test = r.Trial.Only[0] // which may be a spec
+		}
 		if !opts.PinRand && !s.TakesSeed() {
 			s.Seed = 0
 		}

@@ -1,7 +1,9 @@
 package run
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -90,19 +92,14 @@ func (s *session) neverStarted(ctx context.Context, p gotool.Package) *result.Pa
 }
 
 // conclude puts the verdicts into the package's results.
-func (j *job) conclude(verdicts *judge.Judge, stopped error, listedAs string) {
-	reason := ""
-	if stopped != nil {
-		reason = stopped.Error()
-	}
-	plain, findings := verdicts.Results(reason)
-	j.pkg.Plain, j.pkg.Notable = plain, make([]result.Test, len(findings))
+func (j *job) conclude(verdicts *judge.Judge, findings []judge.Finding, listedAs string) {
+	j.pkg.Notable = make([]result.Test, len(findings))
 	repros := map[string]string{}
 	for i, f := range findings {
 		top := testname.Top(f.Test.Test)
-		f.Package, f.Declared, f.ListAs = listedAs, j.suite.Source.Declared(top), j.session.stableName(f.ListAs)
+		f.Package, f.Declared, f.ListAs = listedAs, cmp.Or(f.Declared, j.suite.Source.Declared(top)), j.session.stableName(f.ListAs)
 		if f.Verdict != result.Pass && f.Verdict != result.Skip {
-			key := top + " " + string(f.Verdict)
+			key := fmt.Sprint(top, f.Verdict, f.Failing.Only)
 			if repros[key] == "" {
 				repros[key] = j.repro(f)
 			}

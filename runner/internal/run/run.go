@@ -6,7 +6,7 @@
 // busy with the rest. A limiter keeps the jobs within -p and the budget.
 //
 // Most runs pass, so whatever only a failure needs is put off until there is one:
-// listing packages, reading source, asking git.
+// listing packages, reading source, asking git for more than the commit.
 package run
 
 import (
@@ -29,7 +29,7 @@ import (
 
 // Options are runner.Options, which explains them, with its defaults filled in.
 type Options struct {
-	Root                string
+	Root, Quarantine    string
 	Seed                int64
 	Retries             int
 	NoReplay            bool
@@ -40,7 +40,7 @@ type Options struct {
 	Skip                []result.TestID
 	Shard, Shards       int
 	Timings, Remembered map[string]float64
-	Since               string
+	Since, Base         string
 	Isolate, PinRand    bool
 	Event               func(*result.Event)
 	Progress            func(result.Progress)
@@ -57,7 +57,10 @@ type session struct {
 	// listing resolves the packages once, and only if something needs them.
 	listing  func() (listing, error)
 	skips    map[string][]string
+	origin   func() origin
 	branch   checkout.Branch
+	base     baseCommit
+	reach    reach
 	logs     logStore
 	coverage runCoverage
 	// spent is the time that reruns have had.
@@ -78,6 +81,7 @@ func Run(ctx context.Context, w *suite.Workspace, opts Options) (*result.Run, er
 	s.listing = sync.OnceValues(func() (listing, error) { return s.list(ctx) })
 	s.run = &result.Run{Seed: opts.Seed, Complete: true, Started: time.Now(), Platform: w.Go.Platform(), Flags: s.ws.Line.Conditions()}
 
+	s.origin = s.startOrigin(ctx)
 	groups, err := s.prepare(ctx)
 	for err == nil && len(groups) > 0 {
 		groups, err = s.round(ctx, groups)
@@ -95,6 +99,7 @@ func Run(ctx context.Context, w *suite.Workspace, opts Options) (*result.Run, er
 	err = errors.Join(err, s.finishCoverage())
 	s.run.Complete = s.run.Complete && err == nil
 	slices.SortFunc(s.run.Packages, func(a, b *result.Package) int { return cmp.Compare(a.Path, b.Path) })
+	s.run.Origin = secret.Mask(s.ws.Secrets, s.origin().Origin)
 	s.run.Notes = secret.Mask(s.ws.Secrets, s.run.Notes)
 	s.run.Elapsed = time.Since(s.run.Started).Seconds()
 	return s.run, err
@@ -109,7 +114,9 @@ func (s *session) round(ctx context.Context, groups []group) ([]group, error) {
 	before := len(s.seen)
 	failed, err := s.firstPass(ctx, groups, limiter, &jobs)
 	limiter.firstPassDone()
+	s.serveQueue()
 	jobs.Wait()
+	s.noteLeftOut(limiter.sinceBudget())
 	if !failed && ctx.Err() == nil || len(s.seen) == 0 && ctx.Err() == nil {
 		return nil, err
 	}

@@ -6,6 +6,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"slices"
+
+	"github.com/gotestq/gotestq/runner/internal/suite"
 )
 
 // shardable is what a split may depend on. Every shard sees the same.
@@ -65,6 +67,8 @@ func slowestFirst(paths []string, seconds map[string]float64) []string {
 // group is the packages of one go test command, and the tests that it skips.
 type group struct {
 	Packages, Skip []string
+	// specs, if not nil, is its one package, whose skips need a framework's flags.
+	specs *suite.Suite
 }
 
 // groupsBySkips skips each package's listed tests in that package only. -skip holds
@@ -79,9 +83,9 @@ func groupsBySkips(paths []string, skips map[string][]string, mayHave func(path,
 			})
 		})
 		if clashes {
-			groups = append(groups, group{[]string{path}, skips[path]})
+			groups = append(groups, group{Packages: []string{path}, Skip: skips[path]})
 		} else {
-			groups[0] = group{append(groups[0].Packages, path), append(groups[0].Skip, skips[path]...)}
+			groups[0] = group{Packages: append(groups[0].Packages, path), Skip: append(groups[0].Skip, skips[path]...)}
 		}
 	}
 	return slices.DeleteFunc(groups, func(g group) bool { return len(g.Packages) == 0 })
@@ -94,10 +98,10 @@ func withinLimit(groups []group, limit int) (fitting []group) {
 		size, from := 0, 0
 		for i, path := range g.Packages {
 			if size += len(path) + 1; size > limit && i > from {
-				fitting, size, from = append(fitting, group{g.Packages[from:i], g.Skip}), len(path)+1, i
+				fitting, size, from = append(fitting, group{Packages: g.Packages[from:i], Skip: g.Skip}), len(path)+1, i
 			}
 		}
-		fitting = append(fitting, group{g.Packages[from:], g.Skip})
+		fitting = append(fitting, group{Packages: g.Packages[from:], Skip: g.Skip, specs: g.specs})
 	}
 	return fitting
 }

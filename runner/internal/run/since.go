@@ -27,10 +27,10 @@ func (s *session) touched(path string) bool {
 
 func (j *job) addChanged(rules *judge.Rules, first *trial.Process) {
 	touched := j.session.branch.In(j.suite.Package.Dir)
-	if touched == nil {
-		return
+	if touched != nil {
+		rules.Changed = slices.DeleteFunc(j.suite.Source.Changed(touched), goargs.IsBenchmark)
 	}
-	rules.Changed, rules.ExtraRuns = slices.DeleteFunc(j.suite.Source.Changed(touched), goargs.IsBenchmark), extraRuns
+	rules.ExtraRuns = extraRuns
 	if limit := hangLimit(first, cmp.Or(j.session.opts.Budget, leastBudget)); j.session.ws.Line.Timeout() == 0 || limit < j.session.ws.Line.Timeout() {
 		rules.ExtraTimeout = limit
 	}

@@ -12,8 +12,8 @@ import (
 func (w *Workspace) InCopy(c *checkout.Copy) *Workspace {
 	moved, tool := *w, *w.Go
 	tool.Dir, tool.Extra = c.Path(tool.Dir), slices.Concat(tool.Extra, c.Env)
-	moved.Go, moved.Root = &tool, c.Path(w.Root)
-	moved.Line.Packages = slices.Clone(w.Line.Packages)
+	moved.Go, moved.Root, moved.Env = &tool, c.Path(w.Root), slices.Concat(w.Env, c.Env)
+	moved.GoFiles, moved.Line.Packages = GoFiles(moved.Root), slices.Clone(w.Line.Packages)
 	for i, pattern := range moved.Line.Packages {
 		if filepath.IsAbs(pattern) {
 			moved.Line.Packages[i] = c.Path(pattern)
@@ -27,6 +27,7 @@ func (w *Workspace) InCopy(c *checkout.Copy) *Workspace {
 func (s *Suite) LinkInCopy(ctx context.Context, c *checkout.Copy) (*Suite, error) {
 	moved, err := s.InCopy(c).Open(ctx, s.Package.ImportPath)
 	if err == nil {
+		moved.Skips = s.Skips
 		moved.Binary, err = moved.Link(ctx, s.Package.ImportPath)
 	}
 	return moved, err

@@ -38,7 +38,10 @@ func (w *Workspace) Link(ctx context.Context, importPath string) (*Binary, error
 	}
 	// Some tests look at their own name. Given a directory, go picks its usual one.
 	args := []string{"test", "-c", "-vet=off", "-json=false", "-o", dir + string(filepath.Separator)}
-	if _, err := w.Go.Output(ctx, slices.Concat(args, w.Line.Narrowed(w.Go.Dir, packages).LinkArgs(), packages)...); err != nil {
+	// go leaves its work directory behind if it is stopped, so that goes with ours.
+	tool := *w.Go
+	tool.Extra = slices.Concat(tool.Extra, []string{"GOTMPDIR=" + filepath.Dir(dir)})
+	if _, err := tool.Output(ctx, slices.Concat(args, w.Line.Narrowed(w.Go.Dir, packages).LinkArgs(), packages)...); err != nil {
 		return nil, err
 	}
 	made, err := os.ReadDir(dir)

@@ -30,6 +30,8 @@ type Suite struct {
 	*Workspace
 	Package gotool.Package
 	Source  *source.Package
+	// Skips are tests that never run. Line leaves them out already, but for specs.
+	Skips []string
 	// Binary comes from Link.
 	Binary *Binary
 }
@@ -57,7 +59,7 @@ func (s *Suite) Selected() []string {
 // LineFor returns the user's line as a trial changes it. The error is for a
 // selection that no command line can hold.
 func (s *Suite) LineFor(t trial.Trial) (goargs.Line, error) {
-	line := s.Line
+	line, t := s.selectSpecs(s.Line, t)
 	if line.On("failfast") {
 		line = line.With("failfast", "false")
 	}
@@ -102,18 +104,23 @@ func (s *Suite) Run(ctx context.Context, t trial.Trial, setup Setup) (*trial.Pro
 		defer setup.Dirs.Remove()
 	}
 	var outputs string
-	if line.Covers() || line.On("artifacts") || t.Watch || line.ProfileArgs("") != nil {
+	specs := s.newSpecReport(line)
+	if line.Covers() || line.On("artifacts") || t.Watch || specs != nil || line.ProfileArgs("") != nil {
 		if outputs, err = s.Scratch.Dir(); err != nil {
 			return nil, err
 		}
 		defer fresh.RemoveAll(outputs)
 	}
-	record, err := s.watch(ctx, s.command(line, t, setup, outputs), line, setup)
+	if specs != nil {
+		specs.file = filepath.Join(outputs, "specs.json")
+		line.Binary = specs.library.Report(line.Binary, specs.file)
+	}
+	record, err := s.watch(ctx, s.command(line, t, setup, outputs), line, setup, specs)
 	if err != nil {
 		return nil, err
 	}
 	p := s.Read(record, line, setup.Dirs)
-	if t.Watch {
+	if specs.addTo(p); t.Watch {
 		p.Opened = readTestLog(filepath.Join(outputs, testLogName), s.Package.Dir)
 	}
 	return p, nil
@@ -121,7 +128,7 @@ func (s *Suite) Run(ctx context.Context, t trial.Trial, setup Setup) (*trial.Pro
 
 // Read interprets a record of the package's tests, run with that line.
 func (s *Suite) Read(record *stream.Record, line goargs.Line, dirs *fresh.Dirs) *trial.Process {
-	return blame.Read(record, blame.Setting{Source: s.Source, Line: line, Paths: s.paths(dirs)})
+	return blame.Read(record, blame.Setting{Source: s.Source, Line: line, Paths: s.paths(dirs), Secrets: s.Secrets})
 }
 
 // command prepares the process as go test would.
@@ -167,9 +174,12 @@ func (w *Workspace) Launcher() []string {
 }
 
 // watch runs the process under go test's own limits.
-func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, line goargs.Line, setup Setup) (*stream.Record, error) {
+func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, line goargs.Line, setup Setup, specs *specReport) (*stream.Record, error) {
 	collector := stream.NewCollector(stream.Options{Package: s.Package.ImportPath, Secrets: s.Secrets, Emit: setup.Emit})
-	framer := &stream.Framer{Package: s.Package.ImportPath, Escapes: s.escapes(), Event: collector.Add}
+	framer := &stream.Framer{Package: s.Package.ImportPath, Escapes: s.escapes(), Event: func(e *result.Event) {
+		specs.hear(e)
+		collector.Add(e)
+	}}
 	opts := proc.Options{Stdout: framer, Contain: true}
 	if timeout := line.Timeout(); timeout > 0 && line.Value("bench") == "" {
 		opts.QuitAfter, opts.Linger = timeout+max(time.Minute, timeout/10), max(5*time.Second, timeout/10)

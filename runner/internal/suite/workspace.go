@@ -30,6 +30,8 @@ type Workspace struct {
 	Env     []string
 	Secrets result.Secrets
 	Scratch *Scratch
+	// GoFiles finds those below Root.
+	GoFiles func(name string) []string
 }
 
 // TestEnv returns the variables that gotestq gives to a package's process of
@@ -82,7 +84,7 @@ func (w *Workspace) Open(ctx context.Context, pattern string) (*Suite, error) {
 func (w *Workspace) Suite(pkg gotool.Package) *Suite {
 	return &Suite{Workspace: w, Package: pkg, Source: source.Load(source.Files{
 		Root: w.Root, Dir: pkg.Dir, Tests: pkg.TestFiles(), Others: append(pkg.GoFiles, pkg.CgoFiles...),
-		Overlay: w.overlay(), Read: os.ReadFile,
+		Overlay: w.overlay(), Find: w.GoFiles, Read: os.ReadFile,
 	})}
 }
 

@@ -25,7 +25,8 @@ type Setting struct {
 	// Line has the flags of this process, its own -run and -skip included.
 	Line goargs.Line
 	// Paths replaces the directories that differ between attempts in a message.
-	Paths *strings.Replacer
+	Paths   *strings.Replacer
+	Secrets result.Secrets
 }
 
 // Plain reports whether a record is a clean end that needs no closer look.
@@ -55,9 +56,9 @@ func Read(record *stream.Record, setting Setting) *trial.Process {
 		return p
 	}
 	r := &reading{Setting: setting, record: record, process: p}
-	for i := range p.Cases {
-		if c := &p.Cases[i]; c.Outcome == result.OutcomeFail {
-			r.describe(c.Detail)
+	for _, c := range record.Cases {
+		if c.Outcome == result.OutcomeFail {
+			p.Cases = append(p.Cases, r.describe(c.Name, c.Detail)...)
 		}
 	}
 	r.voidPartialPasses()

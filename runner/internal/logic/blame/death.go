@@ -47,7 +47,7 @@ func (r *reading) blameDeath(c *crash) {
 		detail := r.sofar(name)
 		top := r.find(testname.Top(name))
 		detail.Late = top.Outcome != result.OutcomeNone && testname.Top(r.record.JustFailed) != top.Name
-		r.describeDeath(detail, c)
+		r.describeDeath(name, detail, c)
 		r.fail(name, detail)
 	}
 	if len(culprits) > 0 {

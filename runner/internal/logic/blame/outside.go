@@ -1,50 +1,61 @@
 package blame
 
 import (
+	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/runner/internal/logic/framework"
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
 // describeDeath names a failure that ended the process.
-func (r *reading) describeDeath(d *trial.Detail, c *crash) {
+func (r *reading) describeDeath(test string, d *trial.Detail, c *crash) {
 	rec := r.record
-	d.Fatal, d.Ended = true, rec.Started.Add(rec.Elapsed)
+	d.Fatal, d.Ended, d.At = true, rec.Started.Add(rec.Elapsed), result.Position{}
 	d.Seeds = slices.Concat(rec.ParentSeeds, d.Seeds)
-	earlier := r.failures(d)
-	var text string
+	// A suite that dies has no summary, which is no failure of its own.
+	earlier := slices.DeleteFunc(r.ownFailures(test, d), func(f failure) bool {
+		d.Vague = cmp.Or(d.Vague, f.vague)
+		return f.vague != "" && f.statement == ""
+	})
+	death := said("the process exited in mid-run")
 	switch {
 	case c != nil:
-		text = r.crashText(d, c)
+		death = r.fromCrash(d, c)
 	case rec.ExitedZero:
-		text = "the process exited with status zero in mid-run"
+		death = said("the process exited with status zero in mid-run")
 	case killed(rec):
-		text = rec.LastLine
+		death = said(rec.LastLine)
 	case len(earlier) == 0 && lastLine(d.Output) != "":
-		text = "the process exited after: " + lastWords(d)
-	default:
-		text = "the process exited in mid-run"
+		death = said("the process exited after: " + lastWords(d))
 	}
 	d.Hung = c != nil && c.timeout || strings.Contains(d.Output, "*** Test killed")
-	d.Headline, d.Symptoms = headline(text), r.symptoms(append(earlier, text))
+	r.name(d, append([]failure{death}, earlier...)...)
 }
 
-func (r *reading) crashText(d *trial.Detail, c *crash) string {
+func (r *reading) fromCrash(d *trial.Detail, c *crash) failure {
 	if !strings.Contains(d.Output, c.headline) {
 		d.Output += c.text
 	}
-	function, at := r.ownFrame(c.places)
-	if at.File != "" {
-		d.At = at
+	value, _, _ := strings.Cut(strings.TrimPrefix(c.text, "panic: "), "\ngoroutine ")
+	if reported, ok := framework.Panic(value); ok {
+		return r.fromFramework(reported, c.headline)
 	}
+	f := said(c.headline)
+	function, at := r.ownFrame(c.places)
 	// One nil dereference reads like any other.
 	if strings.HasPrefix(c.headline, "panic: runtime error") && function != "" {
-		return c.headline + " in " + function
+		f = said(c.headline + " in " + function)
 	}
-	return c.headline
+	// A timeout or a signal can come at any line, and so can a write to a shared map.
+	if f.at = at; at.File != "" && strings.HasPrefix(c.headline, "panic: ") && !c.timeout {
+		f.statement = r.Source.Statement(path.Base(at.File), at.Line).Text
+	}
+	return f
 }
 
 // ownFrame returns the innermost frame in the package's own files.
@@ -73,7 +84,7 @@ func (r *reading) outside(c *crash) *trial.Detail {
 			d.Output, d.Seeds = d.Output+t.Detail.Output, slices.Concat(d.Seeds, t.Detail.Seeds)
 		}
 		d.Messages = nil
-		r.describeDeath(&d, c)
+		r.describeDeath(result.TestMain, &d, c)
 		return &d
 	}
 	lines := ownLines(d.Output)
@@ -86,17 +97,17 @@ func (r *reading) outside(c *crash) *trial.Detail {
 	} else if len(lines) > 0 {
 		text = lines[len(lines)-1]
 	}
-	texts := []string{text}
+	failures := []failure{said(text)}
 	if leaks := leakedAt.FindAllStringSubmatch(d.Output, -1); leaks != nil { // a known leak must not hide another
-		texts = nil
+		failures = nil
 		for _, leak := range leaks {
-			texts = append(texts, text+" "+leak[1])
+			failures = append(failures, said(text+" "+leak[1]))
 		}
 	}
 	if refused := refusal.FindString(d.Output); refused != "" && len(r.process.Cases) == 0 {
-		texts, d.Refused, d.Output = []string{refused}, true, refused+"\n" // without the page of usage
+		failures, d.Refused, d.Output = []failure{said(refused)}, true, refused+"\n" // without the page of usage
 	}
 	d.Hung = strings.Contains(d.Output, "*** Test I/O incomplete")
-	d.Headline, d.Symptoms = headline(texts[0]), r.symptoms(texts)
+	r.name(&d, failures...)
 	return &d
 }

@@ -88,7 +88,7 @@ func (r *reading) placeRace(report race, someNoticed bool) {
 
 // voidBystander leaves a bystander without a result, unless it also failed by itself.
 func (r *reading) voidBystander(bystander *trial.Case) {
-	if bystander.Detail.Race || len(r.failures(bystander.Detail)) > 0 {
+	if bystander.Detail.Race || len(r.ownFailures(bystander.Name, bystander.Detail)) > 0 {
 		return
 	}
 	bystander.Outcome = result.OutcomeNone
@@ -108,9 +108,9 @@ func (r *reading) voidBystander(bystander *trial.Case) {
 
 // raced adds reports to a failure.
 func (r *reading) raced(d *trial.Detail, reports ...race) *trial.Detail {
-	texts := r.failures(d)
-	if d.Race {
-		texts = d.Symptoms
+	failures, earlier := r.ownFailures("", d), d.Symptoms
+	if !d.Race {
+		earlier = nil
 	}
 	d.Race, d.Headline = true, "data race"
 	for _, report := range reports {
@@ -126,8 +126,9 @@ func (r *reading) raced(d *trial.Detail, reports ...race) *trial.Detail {
 		}
 		slices.Sort(functions)
 		d.Headline = strings.TrimSuffix("data race in "+strings.Join(slices.Compact(functions), " and "), " in ")
-		texts = append(texts, d.Headline)
+		failures = append(failures, said(d.Headline))
 	}
-	d.Symptoms = r.symptoms(append(texts, d.Headline))
+	r.name(d, append([]failure{said(d.Headline)}, failures...)...)
+	d.Symptoms = append(d.Symptoms, slices.DeleteFunc(earlier, func(s string) bool { return slices.Contains(d.Symptoms, s) })...)
 	return d
 }

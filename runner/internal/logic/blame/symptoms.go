@@ -1,12 +1,16 @@
 package blame
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/internal/symptom"
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/logic/framework"
 	"github.com/gotestq/gotestq/runner/internal/logic/source"
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
@@ -14,146 +18,130 @@ import (
 
 const maxHeadline = 300
 
-// describe names an ordinary failure.
-func (r *reading) describe(d *trial.Detail) {
-	texts := r.failures(d)
-	if d.Suite {
-		texts = append(texts, failedSpecs(d.Output)...)
-	}
-	if d.Explicit = len(texts) > 0; !d.Explicit {
-		texts = []string{lastWords(d)}
-	}
-	d.Headline, d.Symptoms = headline(texts[0]), r.symptoms(texts)
+// failure is one error of a test.
+type failure struct {
+	// text is all of it on one line, and headline what is shown of that.
+	text, headline string
+	// statement is the user's that failed, if it is known, and at its place.
+	statement string
+	at        result.Position
+	// plain is the text that a symptom without a statement is compared with.
+	plain string
+	// vague says why it cannot be told from other failures, if it cannot.
+	vague string
 }
 
-// failures returns the messages that report a failure, and sets d.At. Where
-// the source does not tell a helper's error from its log, the last message
-// counts, and so does the last from each other line of a test file.
-func (r *reading) failures(d *trial.Detail) []string {
-	var chosen, unsure []trial.Message
-	for _, m := range d.Messages {
+// said is a failure that is nothing but its words.
+func said(text string) failure { return failure{text: text, headline: text, plain: text} }
+
+// describe names an ordinary failure. It returns the specs that failed in it, if the
+// test runs a framework's suite.
+func (r *reading) describe(test string, d *trial.Detail) []trial.Case {
+	reported := framework.Failures(d, r.Source)
+	specs := r.specs(test, d, reported)
+	failures := r.failures(test, d, reported)
+	if d.Explicit = len(failures) > 0; !d.Explicit {
+		failures = []failure{r.unexplained(test, d)}
+	}
+	r.name(d, failures...)
+	return specs
+}
+
+// name sets a detail's headline and symptoms. The first failure is the one shown.
+func (r *reading) name(d *trial.Detail, failures ...failure) {
+	d.Headline, d.Symptoms = headline(failures[0].headline), nil
+	for _, f := range failures {
+		d.At, d.Vague = cmp.Or(d.At, f.at), cmp.Or(d.Vague, f.vague)
+		// Output is masked already. The source is not.
+		s := symptom.New(r.Paths.Replace(f.text), r.Secrets.Mask(f.statement), r.Paths.Replace(f.plain)).String()
+		if !slices.Contains(d.Symptoms, s) {
+			d.Symptoms = append(d.Symptoms, s)
+		}
+	}
+}
+
+// ownFailures returns those that a test has reported so far.
+func (r *reading) ownFailures(test string, d *trial.Detail) []failure {
+	return r.failures(test, d, framework.Failures(d, r.Source))
+}
+
+// failures returns a test's own. Where the source does not tell a helper's error from
+// its log, the last message counts, and so does the last from each other line of a
+// test file.
+func (r *reading) failures(test string, d *trial.Detail, reported []framework.Failure) (sure []failure) {
+	var unsure []*trial.Message
+	for i := range d.Messages {
+		m := &d.Messages[i]
+		explained := slices.DeleteFunc(slices.Clone(reported), func(f framework.Failure) bool { return f.Message != m })
 		switch role := r.Source.Role(m.File, m.Line); {
-		case role == source.Logs && !isTestify(m) || isRaceMessage(m) || m.Child || isChatter(m):
-		case role == source.Fails || isTestify(m):
-			chosen = append(chosen, m)
+		case len(explained) > 0:
+			sure = r.appendReported(sure, explained, spell(r.spokenFor(d, m)))
+		case role == source.Logs || m.Child || isRaceMessage(*m) || r.isChatter(m):
+		case role == source.Fails:
+			sure = append(sure, r.fromMessage(test, m))
 		default:
-			unsure = append(slices.DeleteFunc(unsure, func(earlier trial.Message) bool {
-				return !strings.HasSuffix(earlier.File, "_test.go") || earlier.File == m.File && earlier.Line == m.Line
+			unsure = append(slices.DeleteFunc(unsure, func(earlier *trial.Message) bool {
+				return !r.Source.Has(earlier.File, earlier.Line) && !strings.HasSuffix(earlier.File, "_test.go") || samePlace(earlier, m)
 			}), m)
 		}
 	}
-	slices.Reverse(unsure)
-	chosen = append(chosen, unsure...)
-	var texts []string
-	for _, m := range chosen {
-		if d.At.File == "" {
-			d.At = r.Source.At(m.File, m.Line)
-		}
-		texts = append(texts, spell(m))
+	for _, m := range slices.Backward(unsure) {
+		sure = append(sure, r.fromMessage(test, m))
 	}
-	return texts
+	printed := slices.DeleteFunc(slices.Clone(reported), func(f framework.Failure) bool { return f.Message != nil || f.Spec != "" })
+	return r.appendReported(sure, printed, lastWords(d))
 }
 
-// isChatter spots loggers that write through t.Log, and rapid's trace.
-func isChatter(m trial.Message) bool {
+func samePlace(a, b *trial.Message) bool { return a.File == b.File && a.Line == b.Line }
+
+// spokenFor returns the message that stands for m without a framework's help: the
+// last from its place, unless m is plainly an error.
+func (r *reading) spokenFor(d *trial.Detail, m *trial.Message) trial.Message {
+	if !isTestify(*m) && r.Source.Role(m.File, m.Line) != source.Fails {
+		for _, later := range slices.Backward(d.Messages) {
+			if samePlace(&later, m) {
+				return later
+			}
+		}
+	}
+	return *m
+}
+
+// isChatter spots rapid's trace, and libraries' loggers that write through t.Log.
+func (r *reading) isChatter(m *trial.Message) bool {
 	name := filepath.Base(m.File)
-	return strings.Contains(name, "log") && !strings.HasSuffix(name, "_test.go") ||
+	return strings.Contains(name, "log") && !strings.HasSuffix(name, "_test.go") && !r.Source.Has(m.File, m.Line) ||
 		strings.HasPrefix(m.Lines[0], "[rapid] draw ")
 }
 
-func isTestify(m trial.Message) bool {
-	return len(m.Lines) > 1 && strings.HasPrefix(strings.TrimSpace(m.Lines[1]), "Error Trace:")
-}
+var stackStart = regexp.MustCompile(`^\s*goroutine \d+ \[`)
 
-// spell puts a message on one line.
-func spell(m trial.Message) string {
+func (r *reading) fromMessage(test string, m *trial.Message) failure {
 	lines := m.Lines
-	first := strings.TrimSpace(lines[0])
-	switch {
-	case isTestify(m):
-		lines = testifyGist(lines)
-	case first == "" || strings.HasSuffix(first, ":"):
-		// The news is below, as with a go-cmp diff.
-		rest := slices.DeleteFunc(slices.Clone(lines[1:]), func(line string) bool { return strings.TrimSpace(line) == "" })
-		if slices.ContainsFunc(rest, isChange) {
-			rest = slices.DeleteFunc(rest, func(line string) bool { return !isChange(line) })
-		}
-		lines = append([]string{first}, rest[:min(len(rest), 3)]...)
-	default:
-		lines = lines[:1]
+	if i := slices.IndexFunc(lines, stackStart.MatchString); i > 0 {
+		lines = lines[:i]
 	}
-	return fmt.Sprintf("%s:%d: %s", filepath.Base(m.File), m.Line, strings.Join(strings.Fields(strings.Join(lines, " ")), " "))
+	statement := r.Source.Statement(m.File, m.Line)
+	f := failure{headline: spell(*m), plain: spell(*m), statement: statement.Text, at: r.Source.At(m.File, m.Line)}
+	if f.text = f.plain; len(lines) > 1 && !slices.ContainsFunc(lines[1:], isChange) { // of a diff, the changes say it all
+		f.text = fmt.Sprintf("%s:%d: %s", filepath.Base(m.File), m.Line, strings.Join(lines, " "))
+	}
+	if calls := r.Source.Calls(testname.Top(test), statement.Function); statement.FixedWords && statement.Function != "" && calls > 1 {
+		f.vague = fmt.Sprintf("%s fails in the same words for each of its %d calls; t.Helper() in it would tell them apart", statement.Function, calls)
+	}
+	return f
 }
 
-func isChange(line string) bool { return strings.HasPrefix(line, "-") || strings.HasPrefix(line, "+") }
-
-func testifyGist(lines []string) []string {
-	var gist []string
-	wanted := false
-	for _, line := range lines {
-		label, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
-		switch label {
-		case "Error", "Messages":
-			wanted, line = true, rest
-		case "Diff", "Test":
-			wanted = false
-		}
-		if wanted {
-			gist = append(gist, line)
-		}
+// unexplained names a failure that came with no error message.
+func (r *reading) unexplained(test string, d *trial.Detail) failure {
+	if len(d.Messages) > 0 && !strings.HasPrefix(d.Output, "got:\n") {
+		return r.fromMessage(test, &d.Messages[len(d.Messages)-1])
 	}
-	return gist
-}
-
-var failedSpec = regexp.MustCompile(`\[(?:FAIL|PANICKED!|TIMEDOUT)\](?:\x1b?\[[0-9;]*m)* .*`)
-
-func failedSpecs(output string) []string {
-	_, summary, _ := strings.Cut(output, "Summarizing ")
-	return failedSpec.FindAllString(summary, 10)
-}
-
-// lastWords names a failure that came with no error message.
-func lastWords(d *trial.Detail) string {
-	if strings.HasPrefix(d.Output, "got:\n") {
-		return strings.Join(strings.Fields(d.Output), " ")
+	f := said(lastWords(d))
+	if calls := r.Source.Calls(testname.Top(test), "Fail", "FailNow"); calls > 1 && lastLine(d.Output) == "" {
+		f.vague = fmt.Sprintf("it gave no message, and has %d places that fail without one; use t.Error there", calls)
 	}
-	if len(d.Messages) > 0 {
-		return spell(d.Messages[len(d.Messages)-1])
-	}
-	if line := lastLine(d.Output); line != "" {
-		return line
-	}
-	return "failed without a message"
-}
-
-// goRemark matches what go test and the testing package add to a process's text.
-var goRemark = regexp.MustCompile(`^(?:exit status (?:\d+|0x[0-9a-f]+)|coverage: .*|-test\.shuffle -?\d+|testing: warning: no tests to run|exec: WaitDelay .*)$`)
-
-func ownLines(output string) []string {
-	var lines []string
-	for line := range strings.Lines(output) {
-		if line = strings.TrimSpace(line); line != "" && !goRemark.MatchString(line) {
-			lines = append(lines, line)
-		}
-	}
-	return lines
-}
-
-func lastLine(output string) string {
-	if lines := ownLines(output); len(lines) > 0 {
-		return lines[len(lines)-1]
-	}
-	return ""
-}
-
-func (r *reading) symptoms(texts []string) []string {
-	var symptoms []string
-	for _, text := range texts {
-		if symptom := result.Symptom(r.Paths.Replace(text)); !slices.Contains(symptoms, symptom) {
-			symptoms = append(symptoms, symptom)
-		}
-	}
-	return symptoms
+	return f
 }
 
 func headline(text string) string {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/symptom"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -152,7 +153,7 @@ type Observation struct {
 // Shows reports whether the run failed with one of the listed symptoms.
 func (o Observation) Shows(listed []string) bool {
 	return o.Outcome == result.OutcomeFail && slices.ContainsFunc(o.Symptoms, func(seen string) bool {
-		return slices.ContainsFunc(listed, func(symptom string) bool { return result.SymptomMatches(symptom, seen) })
+		return slices.ContainsFunc(listed, func(known string) bool { return symptom.Compile(known).Matches(seen) })
 	})
 }
 

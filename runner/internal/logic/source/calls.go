@@ -2,9 +2,7 @@ package source
 
 import (
 	"go/ast"
-	"go/token"
 	"iter"
-	"path/filepath"
 	"slices"
 )
 
@@ -24,49 +22,31 @@ var (
 	failing = []string{"Error", "Errorf", "Fatal", "Fatalf"}
 )
 
-// calls is a call graph by bare names, without types. It errs on the side of
-// finding a path.
-type calls struct {
-	mentions map[string][]string // by function
-	byLine   map[place][]string  // the functions called as statements
-}
+// calls is a call graph by bare names, without types: each function's callees, once
+// for each call. It errs on the side of finding a path.
+type calls map[string][]string
 
-type place struct {
-	file string
-	line int
-}
-
-func (p *Package) readCalls() *calls {
-	c := &calls{mentions: map[string][]string{}, byLine: map[place][]string{}}
+func (p *Package) readCalls() calls {
+	c := calls{}
 	for _, name := range slices.Concat(p.files.Tests, p.files.Others) {
-		fset, file := p.parse(name, 0)
+		_, file := p.parse(name, 0)
 		if file == nil {
 			continue
 		}
 		for _, decl := range file.Decls {
-			c.read(fset, name, decl)
+			if fn, ok := decl.(*ast.FuncDecl); ok {
+				c.read(fn)
+			}
 		}
 	}
 	return c
 }
 
-func (c *calls) read(fset *token.FileSet, file string, decl ast.Decl) {
-	var mentioned []string
-	ast.Inspect(decl, func(node ast.Node) bool {
-		switch node := node.(type) {
-		case *ast.CallExpr:
-			mentioned = append(mentioned, Callee(node))
-		case *ast.ExprStmt:
-			if call, ok := node.X.(*ast.CallExpr); ok {
-				at := place{file, fset.Position(call.Lparen).Line}
-				c.byLine[at] = append(c.byLine[at], Callee(call))
-			}
+func (c calls) read(fn *ast.FuncDecl) {
+	for node := range ast.Preorder(fn) {
+		if call, ok := node.(*ast.CallExpr); ok {
+			c[fn.Name.Name] = append(c[fn.Name.Name], Callee(call))
 		}
-		return true
-	})
-	if fn, ok := decl.(*ast.FuncDecl); ok {
-		slices.Sort(mentioned)
-		c.mentions[fn.Name.Name] = append(c.mentions[fn.Name.Name], slices.Compact(mentioned)...)
 	}
 }
 
@@ -84,7 +64,7 @@ func Callee(call *ast.CallExpr) string {
 // Reaches reports whether a function may call one of the targets, by way of
 // the package's own functions.
 func (p *Package) Reaches(function string, targets ...string) bool {
-	for reached := range reachable(p.calls().mentions, function) {
+	for reached := range reachable(p.calls(), function) {
 		if slices.Contains(targets, reached) {
 			return true
 		}
@@ -107,8 +87,27 @@ func reachable(mentions map[string][]string, function string) iter.Seq[string] {
 
 // Role says what the line that printed a message does.
 func (p *Package) Role(file string, line int) Role {
-	role := Unknown
-	for _, called := range p.calls().byLine[place{filepath.Base(file), line}] {
+	at := place{file, line}
+	if role, known := p.roles.Load(at); known {
+		return role.(Role)
+	}
+	role := p.readRole(file, line)
+	p.roles.Store(at, role)
+	return role
+}
+
+type place struct {
+	file string
+	line int
+}
+
+func (p *Package) readRole(file string, line int) Role {
+	role, f := Unknown, p.locate(file, line)
+	if f == nil {
+		return Unknown
+	}
+	for _, call := range f.callsAt(line) {
+		called := Callee(call)
 		logs, fails := p.Reaches(called, logging...), p.Reaches(called, failing...)
 		switch {
 		case fails && !logs:
@@ -118,4 +117,17 @@ func (p *Package) Role(file string, line int) Role {
 		}
 	}
 	return role
+}
+
+// Calls counts the calls of the targets in a function, and in the package's own
+// functions that it reaches.
+func (p *Package) Calls(function string, targets ...string) (n int) {
+	for reached := range reachable(p.calls(), function) {
+		for _, called := range p.calls()[reached] {
+			if slices.Contains(targets, called) {
+				n++
+			}
+		}
+	}
+	return n
 }

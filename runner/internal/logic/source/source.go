@@ -8,7 +8,9 @@ import (
 	"go/doc"
 	"go/parser"
 	"go/token"
+	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -27,6 +29,8 @@ type Files struct {
 	Tests, Others []string
 	// Overlay maps a file's path to the file that stands in for it.
 	Overlay map[string]string
+	// Find, if set, returns the paths of the user's other Go files with that name.
+	Find func(name string) []string
 	// Read is os.ReadFile outside tests.
 	Read func(path string) ([]byte, error)
 }
@@ -43,14 +47,17 @@ type Package struct {
 	files        Files
 	positions    map[string]result.Position
 	declarations map[string]int
-	calls        func() *calls
+	calls        func() calls
 	variables    func() *variables
+	imports      map[string]bool
+	// parsed, roles and statements remember what was read for earlier messages.
+	parsed, roles, statements sync.Map
 }
 
 // Load parses the test files. One that does not parse gives what it can: the
 // compiler will say what is wrong with it.
 func Load(files Files) *Package {
-	p := &Package{files: files, positions: map[string]result.Position{}, declarations: map[string]int{}}
+	p := &Package{files: files, positions: map[string]result.Position{}, declarations: map[string]int{}, imports: map[string]bool{}}
 	p.calls, p.variables = sync.OnceValue(p.readCalls), sync.OnceValue(p.readVariables)
 	for _, name := range files.Tests {
 		if fset, file := p.parse(name, parser.ParseComments); file != nil {
@@ -65,7 +72,10 @@ func Load(files Files) *Package {
 }
 
 func (p *Package) parse(name string, mode parser.Mode) (*token.FileSet, *ast.File) {
-	path := filepath.Join(p.files.Dir, name)
+	path := name
+	if !filepath.IsAbs(name) {
+		path = filepath.Join(p.files.Dir, name)
+	}
 	if other, ok := p.files.Overlay[path]; ok {
 		path = other
 	}
@@ -79,6 +89,9 @@ func (p *Package) parse(name string, mode parser.Mode) (*token.FileSet, *ast.Fil
 }
 
 func (p *Package) declare(fset *token.FileSet, file *ast.File, name string) {
+	for _, spec := range file.Imports {
+		p.imports[strings.Trim(spec.Path.Value, "`\"")] = true
+	}
 	runnable := map[string]bool{}
 	for _, example := range doc.Examples(file) {
 		runnable["Example"+example.Name] = example.Output != "" || example.EmptyOutput
@@ -115,6 +128,30 @@ func kind(name string) int {
 		}
 	}
 	return -1
+}
+
+// Imports reports whether a test file imports a package whose path ends so.
+func (p *Package) Imports(suffix string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(p.imports)), func(path string) bool { return strings.HasSuffix(path, suffix) })
+}
+
+// Text returns a file, given by its path from the package's directory, or "".
+func (p *Package) Text(name string) string {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(p.files.Dir, name)
+	}
+	text, _ := p.files.Read(name)
+	return string(text)
+}
+
+// Search returns the first match of a pattern in the test files, with its groups.
+func (p *Package) Search(pattern *regexp.Regexp) []string {
+	for _, name := range p.files.Tests {
+		if found := pattern.FindStringSubmatch(p.Text(name)); found != nil {
+			return found
+		}
+	}
+	return nil
 }
 
 // Declarations is 2 for a name that both the package and its external tests declare.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -72,5 +73,55 @@ func TestChanged(t *testing.T) {
 	got := p.Changed(map[string]string{"p_test.go": "package p\nfunc TestEdited(t *testing.T) { a() }", "gone_test.go": "package p\r\n" + kept})
 	if want := []string{"TestSuite", "TestEdited"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAStatementIsKnownWhereverItMoves(t *testing.T) {
+	const text = `package m
+func TestA(t *testing.T) {
+	a, err := open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := a.Close(); err != nil {
+		t.Fatal(err)
+	}
+	select {
+	case <-late:
+		t.Error("no reply")
+	}
+	require.Equal(t,
+		1, // a comment
+		count,
+	)
+	Convey("one", func() {
+		So(ok)
+	})
+	Convey("two", func() {
+		So(ok)
+		So(ok)
+		So(ok)
+	})
+}
+func wait(t *testing.T) {
+	t.Fatalf("late by %d", 1)
+}`
+	for _, above := range []int{0, 3} {
+		p := Load(Files{Tests: []string{"m_test.go"}, Read: func(string) ([]byte, error) { return []byte(strings.Repeat("\n", above) + text), nil }})
+		for line, want := range map[int]Statement{
+			1:  {},
+			5:  {Text: "a, err := open(); if err != nil { t.Fatal(err) }"},
+			8:  {Text: "if err := a.Close(); err != nil { t.Fatal(err) }"},
+			12: {Text: "case <-late: t.Error('no reply')", FixedWords: true},
+			14: {Text: "require.Equal(t, 1, count)"},
+			19: {Text: "'one': So(ok)"},
+			22: {Text: "'two': So(ok)"},
+			24: {Text: "(2) 'two': So(ok); So(ok)"},
+			28: {Text: "wait: t.Fatalf('late by %d', 1)", Function: "wait", FixedWords: true},
+		} {
+			if got := p.Statement("m_test.go", above+line); got != want {
+				t.Errorf("line %d: got %+v, want %+v", line, got, want)
+			}
+		}
 	}
 }

@@ -87,7 +87,7 @@ func (c *capture) detail(opts *Options) *trial.Detail {
 		found.add(output)
 	}
 	found.lines.flush(found.line)
-	return &trial.Detail{Output: strings.ToValidUTF8(output, "\uFFFD"), Messages: found.messages, Seeds: found.seeds, Suite: found.suite}
+	return &trial.Detail{Output: strings.ToValidUTF8(output, "\uFFFD"), Messages: found.messages, Seeds: found.seeds}
 }
 
 func (l *longCapture) excerpt() string {

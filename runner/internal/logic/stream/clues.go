@@ -15,7 +15,7 @@ const (
 	maxMessages     = 64
 	maxPerPlace     = 12
 	maxAlike        = 4 // from one place, and the same but for their numbers
-	maxMessageLines = 40
+	maxMessageLines = 60
 	maxMessageLine  = 1024
 	maxSeeds        = 16
 )
@@ -36,7 +36,6 @@ type clues struct {
 	inChild bool
 	since   int
 	seeds   []string
-	suite   bool
 }
 
 func (c *clues) add(text string) { c.lines.add(text, c.line) }
@@ -46,9 +45,11 @@ func (c *clues) line(line string) {
 		c.findSeeds(line)
 	}
 	if rest, ok := strings.CutPrefix(line, "        "); ok && c.open {
-		if last := &c.messages[len(c.messages)-1]; len(last.Lines) < maxMessageLines {
-			last.Lines = append(last.Lines, clip(rest))
+		last := &c.messages[len(c.messages)-1]
+		if len(last.Lines) == maxMessageLines { // both ends stay, since the reason may come last
+			last.Lines = slices.Delete(last.Lines, maxMessageLines/2, maxMessageLines/2+1)
 		}
+		last.Lines = append(last.Lines, clip(rest))
 		return
 	}
 	var message trial.Message
@@ -130,7 +131,13 @@ func readMessage(line string) (trial.Message, bool) {
 	}
 }
 
-func clip(text string) string { return strings.Clone(text[:min(len(text), maxMessageLine)]) }
+// clip keeps the end of a long line too, where a wrapped error has its root cause.
+func clip(text string) string {
+	if len(text) > maxMessageLine+maxMessageLine/2 {
+		return text[:maxMessageLine] + " " + text[len(text)-maxMessageLine/2:]
+	}
+	return strings.Clone(text)
+}
 
 func (c *clues) findSeeds(line string) {
 	for _, m := range variableSeed.FindAllStringSubmatch(line, maxSeeds) {
@@ -143,7 +150,6 @@ func (c *clues) findSeeds(line string) {
 	}
 	if m := ginkgoSeed.FindStringSubmatch(line); m != nil {
 		c.setSeed("-ginkgo.seed", m[1])
-		c.suite = true
 	}
 }
 

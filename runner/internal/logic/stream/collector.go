@@ -48,7 +48,7 @@ type openTest struct {
 	paused  bool
 	// framed is true once it has had its === RUN line, and failLine is its --- FAIL
 	// line while nothing has come after that.
-	framed bool
+	framed   bool
 	failLine string
 }
 

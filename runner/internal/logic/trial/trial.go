@@ -102,8 +102,13 @@ type Detail struct {
 	Output   string
 	Messages []Message
 	Seeds    []string
-	// Suite is true for a whole Ginkgo suite.
-	Suite bool
+	// Spec is true for a framework's own test, such as a Ginkgo spec, which is
+	// declared at Declared. CutShort is true if its failure may have kept others
+	// from running.
+	Spec, CutShort bool
+	Declared       result.Position
+	// Vague, if not empty, says why its symptoms would not tell it from other failures.
+	Vague string
 	Ended time.Time
 
 	// Headline is the failure in one line, and Symptoms its stable forms.

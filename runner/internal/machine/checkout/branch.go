@@ -30,11 +30,11 @@ func Since(ctx context.Context, dir, ref string) (Branch, error) {
 		return nil, fmt.Errorf("it needs git and a repository: %w", err)
 	}
 	top = filepath.FromSlash(strings.TrimSpace(top))
-	base, err := forkPoint(ctx, top, ref)
+	base, err := MergeBase(ctx, top, ref)
 	if err != nil {
 		return nil, err
 	}
-	changed, err := git.Repo{Dir: top}.Output(ctx, "diff", "--name-status", "-z", "--find-renames", base, "--", "*_test.go")
+	changed, err := git.Repo{Dir: top}.Output(ctx, "-c", "diff.autoRefreshIndex=false", "diff", "--name-status", "-z", "--find-renames", base, "--", "*_test.go")
 	if err != nil {
 		return nil, err
 	}
@@ -67,26 +67,4 @@ func (b Branch) add(top, path, text string) {
 		b[dir] = map[string]string{}
 	}
 	b[dir][name] = text
-}
-
-func forkPoint(ctx context.Context, top, ref string) (string, error) {
-	const deepen = `fetch the history with "git fetch --unshallow" (in GitHub Actions, fetch-depth: 0)`
-	answer, _ := git.Repo{Dir: top}.Output(ctx, "rev-parse", "--is-shallow-repository")
-	shallow := strings.TrimSpace(answer) == "true"
-	commit, unknown := git.Repo{Dir: top}.Output(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", ref+"^{commit}")
-	switch {
-	case unknown != nil && shallow:
-		return "", fmt.Errorf("this shallow clone does not have %s; %s, and that branch with it", ref, deepen)
-	case unknown != nil:
-		branch := strings.TrimPrefix(ref, "origin/")
-		return "", fmt.Errorf(`git does not know %s; check the name, or run "git fetch origin %s" and use origin/%s`, ref, branch, branch)
-	}
-	base, err := git.Repo{Dir: top}.Output(ctx, "merge-base", strings.TrimSpace(commit), "HEAD")
-	switch {
-	case err != nil && shallow:
-		return "", fmt.Errorf("this shallow clone does not reach back to where the branch left %s; %s", ref, deepen)
-	case err != nil:
-		return "", fmt.Errorf("%s and HEAD have no commit in common; name the branch that this one will be merged into", ref)
-	}
-	return strings.TrimSpace(base), nil
 }

@@ -38,7 +38,7 @@ type Copy struct {
 // scratch, an empty directory that then belongs to the copy. After an error, also
 // that of ctx, scratch is gone. Any other error says why, and what would help.
 func Unpack(ctx context.Context, dir, ref, scratch string) (*Copy, error) {
-	c := &Copy{scratch: resolved(scratch)}
+	c := &Copy{scratch: Resolved(scratch)}
 	if err := c.unpack(ctx, dir, ref); err != nil {
 		c.Remove()
 		if ctx.Err() != nil {
@@ -54,7 +54,7 @@ func (c *Copy) unpack(ctx context.Context, dir, ref string) error {
 	if err != nil {
 		return fmt.Errorf("it takes git and a repository (%w)", err)
 	}
-	c.top = resolved(filepath.FromSlash(top))
+	c.top = Resolved(filepath.FromSlash(top))
 	repo := git.Repo{Dir: c.top}
 	if c.Commit = repo.Commit(ctx, ref); c.Commit == "" {
 		if shallow, _ := repo.Line(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" {
@@ -71,7 +71,7 @@ func (c *Copy) unpack(ctx context.Context, dir, ref string) error {
 // Path returns where a path of the user's checkout is in the copy. The commit
 // need not have it. A path outside the checkout stays as it is.
 func (c *Copy) Path(path string) string {
-	if actual := resolved(path); within(actual, c.top) {
+	if actual := Resolved(path); within(actual, c.top) {
 		return c.mirror(actual)
 	}
 	return path
@@ -104,14 +104,14 @@ func (c *Copy) mirror(path string) string {
 	return filepath.Join(c.scratch, strings.TrimPrefix(path, filepath.VolumeName(path)))
 }
 
-// resolved follows links, as git does, in as much of a path as exists.
-func resolved(path string) string {
+// Resolved follows links, as git does, in as much of a path as exists.
+func Resolved(path string) string {
 	actual, err := filepath.EvalSymlinks(path)
 	switch parent := filepath.Dir(path); {
 	case err == nil:
 		return actual
 	case errors.Is(err, os.ErrNotExist) && parent != path:
-		return filepath.Join(resolved(parent), filepath.Base(path))
+		return filepath.Join(Resolved(parent), filepath.Base(path))
 	}
 	return path
 }

@@ -41,7 +41,7 @@ func (c *Copy) connect() error {
 func (c *Copy) connectWorkspace() error {
 	work := os.Getenv("GOWORK")
 	if filepath.IsAbs(work) {
-		work = resolved(work)
+		work = Resolved(work)
 		c.Env = append(c.Env, "GOWORK="+c.mirror(work))
 	}
 	for dir := c.top; work == "" && dir != filepath.Dir(dir); {
@@ -141,7 +141,7 @@ func (c *Copy) reach(path string) {
 	// The link goes where the path leaves the copy's own directories, and so never
 	// into a directory that another link leads to.
 	for parent := filepath.Dir(path); parent != path; path, parent = parent, filepath.Dir(parent) {
-		if resolved(c.mirror(parent)) == c.mirror(parent) && os.Symlink(path, c.mirror(path)) == nil {
+		if Resolved(c.mirror(parent)) == c.mirror(parent) && os.Symlink(path, c.mirror(path)) == nil {
 			return
 		}
 	}

@@ -17,7 +17,7 @@ import (
 // is as git's index has it, and any other is gone. It needs no repository, and
 // treats scratch as Unpack does.
 func Undo(ctx context.Context, root string, changes []trial.Change, scratch string) (*Copy, error) {
-	c := &Copy{top: resolved(root), scratch: resolved(scratch)}
+	c := &Copy{top: Resolved(root), scratch: Resolved(scratch)}
 	if err := c.undo(ctx, changes); err != nil {
 		c.Remove()
 		return nil, cmp.Or(ctx.Err(), err)

@@ -126,13 +126,17 @@ func (p Package) TestFiles() []string { return slices.Concat(p.TestGoFiles, p.XT
 // nothing gives a Package with an Error.
 func (t *Tool) List(ctx context.Context, flags, patterns []string) ([]Package, error) {
 	const fields = "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles,IgnoredGoFiles,Match,Module,Error"
-	out, err := t.Output(ctx, slices.Concat([]string{"list", "-e", "-find", fields}, flags, []string{"--"}, patterns)...)
+	return list[Package](ctx, t, slices.Concat([]string{"-find", fields}, flags), patterns)
+}
+
+func list[P any](ctx context.Context, t *Tool, flags, patterns []string) ([]P, error) {
+	out, err := t.Output(ctx, slices.Concat([]string{"list", "-e"}, flags, []string{"--"}, patterns)...)
 	if err != nil {
 		return nil, err
 	}
-	var packages []Package
+	var packages []P
 	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
-		var p Package
+		var p P
 		if err := decoder.Decode(&p); err != nil {
 			return nil, fmt.Errorf("cannot read the output of go list: %w", err)
 		}

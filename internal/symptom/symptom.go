@@ -1,0 +1,93 @@
+// Package symptom tells one failure of a test from another.
+//
+// Two assertions often fail in the same words, such as "got 1, want 2". So a
+// symptom is the message, without what varies, and the statement that failed:
+//
+//	cart_test.go: got N, want N  // if count != 2 { t.Errorf('got %d, want %d', count, 2) }
+//
+// A failure's own symptom is whole. In an entry it may have a gap, written …, for
+// words that differ from one time to the next, or that made it too long to review.
+//
+// People also type symptoms, and earlier releases wrote them without a statement.
+// Those are compared with the plain form of the message. Where that form differs
+// from the message, a failure's symptom carries it at its end, behind "was:".
+package symptom
+
+import "strings"
+
+const (
+	// A message has no two spaces in a row, so it cannot hold these.
+	statementMark = "  // "
+	plainMark     = "  // was: "
+
+	gap = "…"
+	// typedGap is the gap of a symptom without a statement.
+	typedGap = "***"
+)
+
+// Symptom is one way in which a test fails.
+type Symptom struct {
+	Message, Statement string
+	plain              string
+}
+
+// New makes a failure's symptom. statement may be empty. plain is the message as a
+// reader who knows no framework finds it.
+func New(message, statement, plain string) Symptom {
+	if over := len(message) - maxWhole; over > 0 { // the root cause comes last
+		message = message[:maxWhole/2] + " " + message[maxWhole/2+over:]
+	}
+	s := Symptom{simplify(message, 2*maxWhole), strings.Join(strings.Fields(statement), " "), Plain(plain)}
+	// What the test printed must not read as a gap.
+	s.Message = strings.ReplaceAll(s.Message, gap, "...")
+	for s.Statement == "" && strings.Contains(s.Message, typedGap) {
+		s.Message = strings.ReplaceAll(s.Message, typedGap, "**")
+	}
+	return s
+}
+
+// Parse reads what String wrote.
+func Parse(text string) (s Symptom) {
+	text, plain, hasPlain := strings.Cut(text, plainMark)
+	s.Message, s.Statement, _ = strings.Cut(text, statementMark)
+	if s.plain = plain; !hasPlain {
+		s.plain = Plain(s.Message)
+	}
+	return s
+}
+
+func (s Symptom) String() string {
+	if s.plain != Plain(s.Message) {
+		return s.listed() + plainMark + s.plain
+	}
+	return s.listed()
+}
+
+func (s Symptom) listed() string {
+	if s.Statement == "" {
+		return s.Message
+	}
+	return s.Message + statementMark + s.Statement
+}
+
+// Gist is the same for failures that differ only far down a long message, as in a
+// dump of logs.
+func Gist(text string) string {
+	text, _, _ = strings.Cut(text, plainMark)
+	message, statement, _ := strings.Cut(text, statementMark)
+	return cut(message, maxPlain) + statementMark + statement
+}
+
+func (s Symptom) gap() string {
+	if s.Statement == "" {
+		return typedGap
+	}
+	return gap
+}
+
+// Alike reports whether two failures are of one kind, even if the source of the
+// test differs between them.
+func Alike(a, b string) bool {
+	x, y := Parse(a), Parse(b)
+	return x.plain == y.plain || x.Statement != "" && x.Statement == y.Statement
+}
