@@ -1,6 +1,7 @@
 package cart
 
 import (
+	"errors"
 	"os"
 	"testing"
 )
@@ -13,9 +14,16 @@ func TestTotal(t *testing.T) {
 
 func TestCheckout(t *testing.T) {
 	t.Run("by card", func(t *testing.T) {
-		// A real flake fails by chance. This one fails in every first pass.
-		if os.Getenv("GOTESTQ_ATTEMPT") == "1" {
-			t.Fatal("no reply after 2s")
+		if err := charge(); err != nil {
+			t.Fatal(err)
 		}
 	})
+}
+
+// A real flake fails by chance. This one fails in every first pass.
+func charge() error {
+	if os.Getenv("GOTESTQ_ATTEMPT") == "1" {
+		return errors.New("no reply after 2s")
+	}
+	return nil
 }

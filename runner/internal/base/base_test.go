@@ -27,7 +27,7 @@ func process(failed bool, symptom string) *trial.Process {
 	if failed {
 		c.Outcome, c.Detail = result.OutcomeFail, &trial.Detail{Headline: symptom, Symptoms: []string{symptom}}
 	}
-	return &trial.Process{Cases: []trial.Case{c}, Finished: true, Elapsed: 100 * time.Millisecond}
+	return &trial.Process{Cases: []trial.Case{c}, Finished: true, Elapsed: 10 * time.Millisecond}
 }
 
 func newGroup(q Question, seed int64) *Group {
@@ -59,7 +59,7 @@ func TestHowOftenAChangeIsBlamed(t *testing.T) {
 		least, most  int
 	}{
 		{Stuck, 0, 1, tries, tries}, {Stuck, 0.25, 1, tries, tries}, {Stuck, 0.5, 1, tries - 2, tries},
-		{Stuck, 1, 1, 0, 0}, {Stuck, 0.8, 0.8, 0, 1}, {Stuck, 0.3, 0.3, 0, 1},
+		{Stuck, 0.85, 1, tries - 10, tries}, {Stuck, 1, 1, 0, 0}, {Stuck, 0.8, 0.8, 0, 1}, {Stuck, 0.3, 0.3, 0, 1},
 		{Flaky, 0, 0.25, tries, tries}, {Flaky, 0, 0.05, tries - 1, tries}, {Flaky, 0.02, 0.3, tries - 1, tries},
 		{Flaky, 0.25, 0.25, 0, 1}, {Flaky, 0.3, 0.1, 0, 0},
 	} {
@@ -123,7 +123,7 @@ func TestAHangGetsAFewTimesWhatTheBaseTook(t *testing.T) {
 	g := newGroup(Stuck, 1)
 	g.Tests[0].Hung = true
 	r, _ := play(g, 5000, func(arm Arm, tr trial.Trial) *trial.Process {
-		if arm != Base && tr.Flags["timeout"] != "1500ms" {
+		if arm != Base && tr.Flags["timeout"] != "1050ms" {
 			t.Fatalf("the change ran with %v", tr.Flags)
 		}
 		return process(arm != Base, "known")

@@ -2,6 +2,7 @@ package base
 
 import (
 	"slices"
+	"time"
 
 	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/logic/stats"
@@ -41,6 +42,7 @@ type Test struct {
 type counts struct {
 	retried, alone, inCopy stats.Count
 	turns                  stats.Comparison
+	aloneTime              time.Duration
 	// missing counts the processes in which it gave no result.
 	missing int
 	skipped bool
@@ -68,6 +70,8 @@ const (
 	fewRuns = 3
 	// A base that passes half the time hides that for so many runs once in 1,000.
 	aloneRuns = 10
+	// Where runs cost next to nothing, the same holds for one that passes once in ten.
+	quickRuns, quickTime = 66, 2 * time.Second
 	// slowRuns is what time allows if each failure is a long hang.
 	slowRuns = 4
 	// brokenRuns is as often as a broken test has failed, by default.
@@ -101,7 +105,7 @@ func (t *Test) needsBaseAlone() bool {
 	case t.slow:
 		return t.alone.Passes() == 0 && t.alone.Runs < slowRuns
 	}
-	return t.alone.Passes() == 0 && t.alone.Runs < aloneRuns
+	return t.alone.Passes() == 0 && (t.alone.Runs < aloneRuns || t.alone.Runs < quickRuns && t.aloneTime < quickTime)
 }
 
 // finding is what the turns have shown. Two versions of a flake both mostly pass,
@@ -139,6 +143,7 @@ func (t *Test) observe(arm Arm, p *trial.Process) (passed bool) {
 		t.retried.Add(failed)
 	case baseAlone:
 		t.alone.Add(failed)
+		t.aloneTime += p.Elapsed
 	case inTurns:
 		t.turns.Add(arm == Base, failed)
 	default:
