@@ -116,10 +116,13 @@ func (t *Test) finding() stats.Finding {
 		// With no failure in so many runs, a difference is too small to find.
 		cleanRuns, mostRuns = 300, 2000
 	)
-	if t.Question != Flaky {
+	here, there := t.turns.Suspect, t.turns.Control
+	quick := t.aloneTime*quickRuns < quickTime*time.Duration(t.alone.Runs)
+	if quick && here.Passes()+there.Passes() == 0 && there.Runs < quickRuns {
+		return stats.Open // the base is known to pass, if seldom
+	} else if t.Question != Flaky {
 		return t.turns.Finding()
 	}
-	here, there := t.turns.Suspect, t.turns.Control
 	noMoreHere := here.Failures*there.Runs <= there.Failures*here.Runs && here.Runs >= leastFailures
 	switch {
 	case t.turns.Finding() == stats.Worse:
