@@ -109,7 +109,7 @@ func (p *parser) read(line string) (fault string) {
 		return "GitHub has no sections, ranges or ! patterns, so the line is ignored; rewrite it"
 	case strings.HasPrefix(strings.TrimPrefix(path, "^"), "[") && !strings.Contains(path, "]"):
 		return "the section's heading is malformed, so the line is ignored; write it as [Name] @owner"
-	case path == "" || len(path) > maxPattern || strings.Contains(path, "***"):
+	case path == "" || len(path) > maxPattern || strings.Contains(path, "***") && !p.gitLab:
 		return "the pattern is malformed, so the line is ignored; correct it"
 	case stray != "" && !p.gitLab:
 		return fmt.Sprintf("%.60q is no owner, so the line is ignored; write @user, @org/team or an e-mail address", stray)

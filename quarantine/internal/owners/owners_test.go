@@ -118,3 +118,17 @@ func TestOddLineEndsAndSpacesAreReadWithAWarning(t *testing.T) {
 		}
 	}
 }
+
+func TestGitLabPatternsFollowFnmatch(t *testing.T) {
+	const file = "svc/cart/a_test.go"
+	for pattern, want := range map[string]bool{
+		"/svc": false, "cart": false, "/svc/cart": false, "/svc/*": false, "/svc/**": false, "/cart/": false, "/svc/[n-z]*/": false, "/svc/[!c]*/": false,
+		"/svc/": true, "cart/": true, "/": true, "*": true, "/svc/cart/**": true, "/svc/**/*.go": true, "/**/svc/**/cart/*": true,
+		"/svc/[a-m]*/": true, "/svc/[!n-z]*/": true, "?_test.go": true, `/svc/\cart/`: true, "/svc/{cart,pay}/": false,
+	} {
+		parsed, warnings := Parse("F", pattern+" @a", true)
+		if got := parsed.Of(file) != nil; got != want || warnings != nil {
+			t.Errorf("%s matches: %v, with warnings %q", pattern, got, warnings)
+		}
+	}
+}
