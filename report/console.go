@@ -68,6 +68,7 @@ func NewConsole(stdout, stderr io.Writer, options ConsoleOptions) (*Console, err
 		// The runner reads the two streams apart, so stopping commands on one
 		// does not reliably cover the other.
 		c.stderr = screen.Defused(c.stderr)
+		c.removeMatcher()
 		if !options.JSON && !live.Groups(options.Format, true) {
 			c.stopCommands()
 		}
@@ -184,6 +185,17 @@ func (c *Console) annotate(d *quarantine.Decision) {
 		_, _ = io.WriteString(c.screen, commands)
 	}
 	c.stopCommands()
+}
+
+// removeMatcher turns off the problem matcher of actions/setup-go, which ignores
+// stop-commands and makes an error of any line with "x.go: text" in it. Beside a
+// JSON stream the command has its older form, which may follow other text.
+func (c *Console) removeMatcher() {
+	if c.options.JSON {
+		_, _ = io.WriteString(c.screen.Stderr(), notAnError+"##[remove-matcher owner=go;]\n")
+	} else {
+		_, _ = io.WriteString(c.screen, "::remove-matcher owner=go::\n")
+	}
 }
 
 func (c *Console) stopCommands() {
