@@ -60,7 +60,7 @@ func (d *Decision) fill(ctx context.Context, who *ownerFinder, pl plan) plan {
 		if e, ok := pl.added[listedAs(flake)]; ok && e.Issue == "" {
 			r := d.Rulings[flake.TestID]
 			e.Owner, e.Issue = r.Owner, r.Issue
-			if !filed(e.Issue) {
+			if !entry.Filed(e.Issue) {
 				e.Issue = who.newIssueLink(ctx, e.TestID)
 			}
 			pl.added[e.TestID] = e

@@ -42,4 +42,6 @@ type Ruling struct {
 	// Note says what the file has to do with this result, as in "added to
 	// .quarantine.yaml until 2027-01-24" or "its entry expired on 2020-01-31".
 	Note string
+	// History says how the test fared before, if [History.Recall] found any runs.
+	History string
 }

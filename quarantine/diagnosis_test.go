@@ -17,7 +17,7 @@ func TestRunnableEntriesStayReadable(t *testing.T) {
 	if strings.Join(s.Conditions.Flags, " ") != flags || s.Diagnosis.Cause != result.CauseOrder || !strings.HasSuffix(s.Diagnosis.Repro, "$' ./db") {
 		t.Errorf("got %+v with %+v", s, s.Diagnosis)
 	}
-	if body := issueBody(s); !strings.Contains(body, "gotestq stress example.com/shop/db TestMigrate "+flags) || !strings.Contains(body, s.CauseRepro) {
+	if body := new(Tracker).issueBody(s); !strings.Contains(body, "gotestq stress example.com/shop/db TestMigrate "+flags) || !strings.Contains(body, s.CauseRepro) {
 		t.Errorf("the issue lacks a command:\n%s", body)
 	}
 }

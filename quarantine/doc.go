@@ -9,4 +9,7 @@
 // turns a run into a [Decision] without changing anything. [File.Apply] then
 // lists the new flakes, [History.Record] counts the run, and a [Tracker] files
 // issues. None of those three changes what blocks.
+//
+// [History.Push] and [History.Pull] share the runs through a git remote, so that
+// [File.Stories] can tell on any machine what CI has seen.
 package quarantine

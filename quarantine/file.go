@@ -35,18 +35,8 @@ type File struct {
 // from dir up to the repository's root. It starts no process, and a missing
 // file is an empty one. An error names the place, the fault and the remedy.
 func Load(dir, path string) (*File, error) {
-	dir, err := filepath.Abs(dir)
+	f, err := locate(dir, path)
 	if err != nil {
-		return nil, fmt.Errorf("the working directory is lost (%w); change to one that exists", err)
-	}
-	f := &File{root: repo.Root(dir), name: path, directories: map[string]string{}, secrets: result.FindSecrets(os.Environ())}
-	if path == "" {
-		if path, err = find(dir, f.root); err != nil {
-			return nil, err
-		}
-		f.name, _ = filepath.Rel(dir, path)
-	}
-	if f.path, err = filepath.Abs(path); err != nil {
 		return nil, err
 	}
 	data, err := safefile.Read(f.path, yamlfile.MaxSize)
@@ -59,6 +49,23 @@ func Load(dir, path string) (*File, error) {
 	}
 	f.listing = newListing(doc)
 	return f, nil
+}
+
+// locate returns a File that knows its place, and is yet to be read.
+func locate(dir, path string) (*File, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, fmt.Errorf("the working directory is lost (%w); change to one that exists", err)
+	}
+	f := &File{root: repo.Root(dir), name: path, directories: map[string]string{}, secrets: result.FindSecrets(os.Environ())}
+	if path == "" {
+		if path, err = find(dir, f.root); err != nil {
+			return nil, err
+		}
+		f.name, _ = filepath.Rel(dir, path)
+	}
+	f.path, err = filepath.Abs(path)
+	return f, err
 }
 
 func find(dir, root string) (string, error) {

@@ -1,6 +1,7 @@
 package quarantine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,19 +31,24 @@ type forge struct {
 }
 
 type forgeIssue struct {
-	Number      int        `json:"number,omitempty"`
-	IID         int        `json:"iid,omitempty"`
-	HTMLURL     string     `json:"html_url,omitempty"`
-	WebURL      string     `json:"web_url,omitempty"`
-	Title       string     `json:"title"`
-	Body        string     `json:"body,omitempty"`
-	Description string     `json:"description,omitempty"`
-	Labels      any        `json:"labels"`
-	State       string     `json:"state"`
-	StateReason string     `json:"state_reason,omitempty"`
-	StateEvent  string     `json:"state_event,omitempty"`
-	ClosedAt    *time.Time `json:"closed_at"`
-	PullRequest *struct{}  `json:"pull_request,omitempty"`
+	Number      int               `json:"number,omitempty"`
+	IID         int               `json:"iid,omitempty"`
+	HTMLURL     string            `json:"html_url,omitempty"`
+	WebURL      string            `json:"web_url,omitempty"`
+	Title       string            `json:"title"`
+	Body        string            `json:"body,omitempty"`
+	Description string            `json:"description,omitempty"`
+	Labels      any               `json:"labels"`
+	State       string            `json:"state"`
+	StateReason string            `json:"state_reason,omitempty"`
+	StateEvent  string            `json:"state_event,omitempty"`
+	ClosedAt    *time.Time        `json:"closed_at"`
+	PullRequest *struct{}         `json:"pull_request,omitempty"`
+	MovedTo     int               `json:"moved_to_id,omitempty"`
+	Links       map[string]string `json:"_links,omitempty"`
+	User        map[string]string `json:"user,omitempty"`
+	Assignees   []string          `json:"assignees,omitempty"`
+	AssigneeIDs []int             `json:"assignee_ids,omitempty"`
 	comments    []string
 }
 
@@ -63,6 +69,11 @@ func newForge(t *testing.T, kind string) *forge {
 	}
 	mux.HandleFunc("GET "+base, f.list)
 	mux.HandleFunc("POST "+base, f.create)
+	mux.HandleFunc("GET /search/issues", f.list)
+	mux.HandleFunc("GET /users", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, map[bool]string{true: `[{"id": 7}]`, false: "[]"}[r.FormValue("username") == "ann"])
+	})
+	mux.HandleFunc("POST "+base+"/{n}/assignees", f.with(func(i *forgeIssue, sent forgeIssue) { i.Assignees = slices.DeleteFunc(sent.Assignees, isStranger) }))
 	mux.HandleFunc("GET "+base+"/{n}", f.with(func(*forgeIssue, forgeIssue) {}))
 	mux.HandleFunc(edit+base+"/{n}", f.with(f.move))
 	mux.HandleFunc("POST "+base+"/{n}"+comments, f.with(func(i *forgeIssue, sent forgeIssue) { i.comments = append(i.comments, sent.Body) }))
@@ -85,6 +96,9 @@ func newForge(t *testing.T, kind string) *forge {
 func (f *forge) list(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
 	listed := slices.DeleteFunc(slices.Clone(f.issues), func(i *forgeIssue) bool {
+		if words := strings.Fields(query.Get("q") + query.Get("search")); len(words) > 0 {
+			return !strings.Contains(i.Body+i.Description, words[len(words)-1])
+		}
 		return i.State == "closed" && f.kind == "github" && query.Get("state") != "all"
 	})
 	slices.Reverse(listed)
@@ -92,12 +106,20 @@ func (f *forge) list(w http.ResponseWriter, r *http.Request) {
 	if query.Set("skip", strconv.Itoa(skip+3)); skip+3 < len(listed) {
 		w.Header().Set("Link", fmt.Sprintf(`<%s>; rel="first", <%[1]s%s?%s>; rel="next"`, f.URL, r.URL.EscapedPath(), query.Encode()))
 	}
-	_ = json.NewEncoder(w).Encode(listed[skip:min(skip+3, len(listed))])
+	var page any = listed[skip:min(skip+3, len(listed))]
+	if query.Has("q") {
+		page = map[string]any{"total_count": len(listed), "items": page}
+	}
+	_ = json.NewEncoder(w).Encode(page)
 }
+
+// isStranger is true of whoever cannot be assigned.
+func isStranger(user string) bool { return user != "ann" }
 
 func (f *forge) create(w http.ResponseWriter, r *http.Request) {
 	var sent forgeIssue
-	if json.NewDecoder(r.Body).Decode(&sent) != nil || len(sent.Title) > 255 || len(sent.Body) > 65536 || (sent.Body == "") != (f.kind == "gitlab") {
+	if json.NewDecoder(r.Body).Decode(&sent) != nil || len(sent.Title) > 255 || len(sent.Body) > 65536 || (sent.Body == "") != (f.kind == "gitlab") ||
+		slices.ContainsFunc(sent.Assignees, isStranger) {
 		http.Error(w, `{"message": "Validation Failed"}`, http.StatusUnprocessableEntity)
 		return
 	}
@@ -108,6 +130,7 @@ func (f *forge) create(w http.ResponseWriter, r *http.Request) {
 func (f *forge) add(issue forgeIssue) *forgeIssue {
 	if n := len(f.issues) + 1; f.kind == "github" {
 		issue.Number, issue.HTMLURL, issue.State = n, fmt.Sprint(f.URL, "/acme/shop/issues/", n), "open"
+		issue.User = map[string]string{"login": "github-actions[bot]"}
 	} else {
 		issue.IID, issue.WebURL, issue.State = n, fmt.Sprint(f.URL, "/acme/shop/-/issues/", n), "opened"
 	}
@@ -130,6 +153,7 @@ func (f *forge) with(act func(*forgeIssue, forgeIssue)) http.HandlerFunc {
 }
 
 func (f *forge) move(issue *forgeIssue, sent forgeIssue) {
+	issue.Body, issue.Description = cmp.Or(sent.Body, issue.Body), cmp.Or(sent.Description, issue.Description)
 	switch f.kind + " " + sent.State + sent.StateEvent {
 	case "github closed", "gitlab close":
 		issue.close(sent.StateReason)

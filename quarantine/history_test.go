@@ -13,10 +13,13 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
+func commitNumber(n int) string { return fmt.Sprintf("%07d%033d", n, 0) }
+
 // record adds the nth run to the history. Names that end in ! flake, in !! break.
-func record(t *testing.T, h *History, n int, names ...string) *result.Run {
+func record(t testing.TB, h *History, n int, names ...string) *result.Run {
 	run := runOf()
 	run.Started, run.Seed = policy.Now.Add(time.Duration(n-100)*time.Minute), int64(n)
+	run.Origin = result.Origin{Commit: commitNumber(n), Branch: "main", URL: fmt.Sprint("https://ci.test/jobs/", n)}
 	pkg := run.Packages[0]
 	for _, name := range names {
 		if bare := strings.TrimRight(name, "!"); bare == name {
@@ -98,7 +101,7 @@ func TestDamagedRecordsCostOneWarning(t *testing.T) {
 	}
 	paths, _ := filepath.Glob(filepath.Join(h.store().Dir, "*"))
 	whole, _ := os.ReadFile(paths[0])
-	for i, damaged := range []string{"", string(whole[:len(whole)-2]), strings.Replace(string(whole), " 1 ", " 2 ", 1)} {
+	for i, damaged := range []string{"", string(whole[:len(whole)-2]), strings.Replace(string(whole), " 2 ", " 3 ", 1)} {
 		must(t, os.WriteFile(paths[i], []byte(damaged), 0o666))
 	}
 	if standings, warnings := f.Standings(policy, h); standings[0].Runs != 1 || len(warnings) != 1 || !strings.Contains(warnings[0], "2 more") {
@@ -158,6 +161,7 @@ func TestVersion1StaysReadable(t *testing.T) {
 		Added: day(1), Expires: day(20), Expired: true,
 		Runs: 2, Failures: 1, Recent: []result.Verdict{result.Flaky, result.Pass}, LastFailed: day(2),
 		Conditions: result.Conditions{Seed: 7, Flags: []string{"-race"}}, Repro: "go test ./cart",
+		LastFailure: &Failure{Time: day(2), Platform: "linux/arm64", Repro: "go test ./cart"},
 	}
 	got := standings[0]
 	if got.Diagnosis == nil || got.Diagnosis.Cause != result.CauseCPU || f.Flags()["retries"] != "2" || warnings != nil {

@@ -3,6 +3,7 @@ package quarantine
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gotestq/gotestq/internal/shell"
@@ -18,16 +19,53 @@ const maxSection = 3000
 // stands in code blocks, where it cannot mention, link or issue commands.
 type issueText struct{ strings.Builder }
 
-var mentions = regexp.MustCompile(`^@[\w./-]+(?: @[\w./-]+)*$`)
+var (
+	mention = regexp.MustCompile(`^@[\w./-]{1,255}$`)
+	// privateAddress is the e-mail address that GitHub gives a user's commits.
+	privateAddress = regexp.MustCompile(`^(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com$`)
+)
 
-func issueBody(s Standing) string {
+// splitOwners parts those that an issue can mention from the rest, such as e-mail
+// addresses.
+func splitOwners(owners string) (mentions, rest []string) {
+	const most = 50 // that GitHub notifies
+	for owner := range strings.FieldsSeq(owners) {
+		if owner = privateAddress.ReplaceAllString(owner, "@$1"); mention.MatchString(owner) && len(mentions) < most {
+			mentions = append(mentions, owner)
+		} else {
+			rest = append(rest, owner)
+		}
+	}
+	return mentions, rest
+}
+
+// people returns the user names among owners.
+func people(owners string) (names []string) {
+	mentions, _ := splitOwners(owners)
+	for _, owner := range mentions {
+		if !strings.Contains(owner, "/") {
+			names = append(names, owner[1:])
+		}
+	}
+	return names
+}
+
+func teams(owners string) string {
+	mentions, _ := splitOwners(owners)
+	return strings.Join(slices.DeleteFunc(mentions, func(owner string) bool { return !strings.Contains(owner, "/") }), " ")
+}
+
+func (tr *Tracker) issueBody(s Standing) string {
 	t := new(issueText)
 	t.section("This test is in quarantine, so its known failures do not fail the build", s.Package+" "+s.Test)
-	if owner := s.Owner; len(owner) <= maxSection && mentions.MatchString(owner) {
-		fmt.Fprintf(t, "Owner: %s\n\n", owner)
-	} else {
-		t.section("Owner", owner)
+	heading := "Owner"
+	mentions, rest := splitOwners(s.Owner)
+	if len(mentions) > 0 {
+		fmt.Fprintf(t, "Owner: %s\n\n", strings.Join(mentions, " "))
+		heading = "Other owners"
 	}
+	t.section(heading, strings.Join(rest, " "))
+	t.WriteString(tr.markedCounts(s) + "\n\n")
 	t.section("Reason", s.Reason)
 	t.evidence(s)
 	if !s.Expires.IsZero() {
@@ -37,17 +75,14 @@ func issueBody(s Standing) string {
 	return t.String()
 }
 
-func relapseComment(s Standing) string {
+func (tr *Tracker) relapseComment(s Standing) string {
 	t := new(issueText)
-	t.WriteString("This test has failed again, and is in quarantine.\n\n")
+	t.WriteString("This test has failed again, and is in quarantine.\n\n" + tr.counts(s) + "\n\n")
 	t.evidence(s)
 	return t.String()
 }
 
 func (t *issueText) evidence(s Standing) {
-	if s.Failures > 0 {
-		fmt.Fprintf(t, "It failed in %d of %d recorded runs, last on %s.\n\n", s.Failures, s.Runs, entry.Day(s.LastFailed))
-	}
 	if len(s.Symptoms) == 0 {
 		s.Symptoms = s.Conditions.Symptoms
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gotestq/gotestq/internal/git"
 	"github.com/gotestq/gotestq/quarantine/internal/history"
+	"github.com/gotestq/gotestq/quarantine/internal/repo"
 	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -24,7 +25,7 @@ func (f *File) KnownFailures(ctx context.Context, h *History, standings []Standi
 		}}
 	}
 	known, versions := map[result.TestID]*result.KnownFailure{}, map[string]listing{}
-	for i, since := range h.store().SinceLastFailure(queries) {
+	for i, since := range h.store().SinceLastFailure(queries, repo.DefaultBranch(ctx, f.root)) {
 		s := standings[i]
 		if len(s.Symptoms) == 0 && s.Failures == 0 {
 			continue
@@ -33,7 +34,7 @@ func (f *File) KnownFailures(ctx context.Context, h *History, standings []Standi
 		k := known[s.TestID]
 		if k == nil { // entries of one name stand or fall together
 			commits := []string{s.Conditions.Commit, f.commitThatAdded(ctx, s.TestID, versions)}
-			k = &result.KnownFailure{Commits: slices.Compact(slices.DeleteFunc(commits, notACommit)), CleanPasses: clean, RunsSince: len(since.Passes)}
+			k = &result.KnownFailure{Commits: slices.Compact(slices.DeleteFunc(commits, notACommit)), CleanPasses: clean, RunsSince: since.Runs}
 			known[s.TestID] = k
 		}
 		k.CleanPasses = min(k.CleanPasses, clean)
@@ -66,7 +67,7 @@ func cleanPasses(s Standing, since history.Since) int {
 		}
 		for i, listed := range platforms {
 			if listed == "" || isOn(pass.Platform, listed) {
-				counts[i]++
+				counts[i] += pass.Count
 			}
 		}
 	}
@@ -122,13 +123,4 @@ func (f *File) commitThatAdded(ctx context.Context, id result.TestID, versions m
 		}
 	}
 	return git.Repo{Dir: f.root}.Commit(ctx, "HEAD")
-}
-
-// commitOf returns the commit that a run tested. A merged run may be recorded in
-// another checkout, but CI jobs of one pipeline have the same commit.
-func (f *File) commitOf(run *result.Run) string {
-	if run.Shard != nil && run.Shard.Commit != "" {
-		return run.Shard.Commit
-	}
-	return git.Repo{Dir: f.root}.Commit(context.Background(), "HEAD")
 }

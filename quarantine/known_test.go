@@ -16,9 +16,9 @@ func TestOnlyPassesThatCouldHaveFailedCount(t *testing.T) {
 		"linux/amd64", "linux/amd64 -short", "linux/amd64 -race -tags=a,b -shuffle=5 -timeout=1m", "linux/arm64 -args -db=disk", "darwin/arm64",
 	} {
 		words := strings.Fields(pass)
-		passes = append(passes, history.Pass{Platform: words[0], Flags: words[1:], Started: added.Add(time.Hour)})
+		passes = append(passes, history.Pass{Count: 1, Platform: words[0], Flags: words[1:], Started: added.Add(time.Hour)})
 	}
-	passes = append(passes, history.Pass{Platform: "darwin/arm64", Started: added.Add(-time.Hour)})
+	passes = append(passes, history.Pass{Count: 1, Platform: "darwin/arm64", Started: added.Add(-time.Hour)})
 	for _, c := range []struct {
 		flags, platforms, failedOn string
 		want                       int

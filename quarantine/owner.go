@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -96,12 +95,4 @@ func (q *ownerFinder) newIssueLink(ctx context.Context, id result.TestID) string
 // issueTitle keeps within both trackers' limits, and keeps a link short.
 func issueTitle(id result.TestID) string {
 	return fmt.Sprintf("Flaky test: %.150s", id)
-}
-
-var newIssueForm = regexp.MustCompile(`/issues/new(?:[/?#]|$)`)
-
-// filed tells an issue from a link that would make one, and from a word such
-// as TODO.
-func filed(issue string) bool {
-	return !newIssueForm.MatchString(issue) && (strings.Contains(issue, "/") || strings.ContainsAny(issue, "0123456789"))
 }

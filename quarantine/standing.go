@@ -34,6 +34,8 @@ type Standing struct {
 	// Recent are the latest runs, oldest first: Pass, Flaky, Broken or Failed.
 	Recent     []result.Verdict
 	LastFailed time.Time
+	// LastFailure is nil if none is recorded.
+	LastFailure *Failure
 	// Conditions are those of the latest recorded failure, with the entry's Flags
 	// in place of those of the same name.
 	Conditions result.Conditions
@@ -72,16 +74,7 @@ func (f *File) Standings(p Policy, h *History) (standings []Standing, warnings [
 	diagnoses, more := h.store().Diagnoses()
 	urgency := map[string]int{}
 	for i, e := range f.doc.Entries {
-		s := newStanding(p, e, tallies[i])
-		s.Diagnoses = diagnoses.Of(e.TestID)
-		s.Diagnosis = history.Latest(s.Diagnoses)
-		if s.Cause != "" && (s.Diagnosis == nil || s.Diagnosis.Cause == result.CauseUnknown) {
-			s.Diagnosis = &result.Diagnosis{
-				TestID: e.TestID, Cause: s.Cause, Repro: e.Repro, Summary: "It was saved in the entry.",
-				Culprits: []string{}, Evidence: []result.Experiment{},
-			}
-		}
-		s.Conditions.Flags = entry.MergeFlags(s.Conditions.Flags, e.Flags)
+		s := newStanding(p, e, tallies[i], diagnoses)
 		rank := s.advise(p, tallies[i].Streak)
 		urgency[s.Attention], standings = rank, append(standings, s)
 	}
@@ -92,15 +85,28 @@ func (f *File) Standings(p Policy, h *History) (standings []Standing, warnings [
 	return standings, append(warnings, more...)
 }
 
-func newStanding(p Policy, e entry.Entry, t history.Tally) Standing {
-	return Standing{
-		TestID: e.TestID, Owner: e.Owner, Issue: e.Issue, Reason: e.Reason, Filed: filed(e.Issue),
+func newStanding(p Policy, e entry.Entry, t history.Tally, diagnoses history.Diagnoses) Standing {
+	last := t.Last.Detail()
+	s := Standing{
+		TestID: e.TestID, Owner: e.Owner, Issue: e.Issue, Reason: e.Reason, Filed: entry.Filed(e.Issue),
 		Symptoms: slices.Clone(e.Symptoms), Platforms: slices.Clone(e.Platforms), Skip: e.Skip,
 		Added: e.Added, Expires: e.Expires, Expired: p.expired(e),
-		Runs: t.Runs, Failures: t.Failures, Recent: t.Recent, LastFailed: t.LastFailed,
+		Runs: t.Runs, Failures: t.Failures, Recent: t.Recent, LastFailure: failureOf(t.Last),
 		Flags: slices.Clone(e.Flags), Cause: result.Cause(e.Cause), CauseRepro: e.Repro,
-		Conditions: t.Last.Conditions, Repro: t.Last.Repro,
+		Conditions: last.Conditions, Repro: last.Repro, Diagnoses: diagnoses.Of(e.TestID),
 	}
+	if s.LastFailure != nil {
+		s.LastFailed = s.LastFailure.Time
+	}
+	s.Diagnosis = history.Latest(s.Diagnoses)
+	if s.Cause != "" && (s.Diagnosis == nil || s.Diagnosis.Cause == result.CauseUnknown) {
+		s.Diagnosis = &result.Diagnosis{
+			TestID: e.TestID, Cause: s.Cause, Repro: e.Repro, Summary: "It was saved in the entry.",
+			Culprits: []string{}, Evidence: []result.Experiment{},
+		}
+	}
+	s.Conditions.Flags = entry.MergeFlags(s.Conditions.Flags, e.Flags)
+	return s
 }
 
 func (s Standing) rate() float64 { return float64(s.Failures) / float64(max(s.Runs, 1)) }

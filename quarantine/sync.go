@@ -14,13 +14,9 @@ import (
 	"github.com/gotestq/gotestq/runner/result"
 )
 
-const (
-	// maxPerSync bounds the issues that one call files, and those it closes, so
-	// that a mistake does not flood a team.
-	maxPerSync = 20
-	// maxPages leaves most of a CI token's 1,000 requests an hour to others.
-	maxPages = 300
-)
+// maxPerSync bounds the issues that one call files, those it edits and those it
+// closes, so that a mistake does not flood a team.
+const maxPerSync = 20
 
 // syncer is one call of Sync.
 type syncer struct {
@@ -28,20 +24,25 @@ type syncer struct {
 	SyncOptions
 	tell func(string)
 
-	issues   []tracker.Issue
-	byNumber map[int]tracker.Issue
-	byURL    map[string]int
-	byTest   map[string]tracker.Issue // by testMark
-	inUse    map[int]bool
-	filed    int
+	issues        []tracker.Issue
+	byNumber      map[int]tracker.Issue
+	byURL         map[string]int
+	byTest        map[string]tracker.Issue // by testMark
+	inUse         map[int]bool
+	filed, edited int
 }
 
 func (s *syncer) run(ctx context.Context, standings []Standing) error {
 	if len(standings) == 0 && !s.Close {
 		return nil
 	}
-	if err := s.survey(ctx); err != nil {
-		return err
+	s.byNumber, s.byURL, s.inUse = map[int]tracker.Issue{}, map[string]int{}, map[int]bool{}
+	// A few issues are cheaper to ask for by number than to search for.
+	const few = 10
+	if s.Close || len(standings) > few || slices.ContainsFunc(standings, func(s Standing) bool { return !s.Filed }) {
+		if err := s.survey(ctx); err != nil {
+			return err
+		}
 	}
 	linked := map[result.TestID]bool{}
 	for _, entry := range standings {
@@ -65,15 +66,14 @@ func (s *syncer) run(ctx context.Context, standings []Standing) error {
 }
 
 func (s *syncer) survey(ctx context.Context) error {
-	issues, all, err := s.client.List(ctx, maxPages)
+	issues, all, err := s.client.Marked(ctx)
 	if err != nil {
 		return err
 	}
 	if !all {
-		s.tell(fmt.Sprintf("only the newest %d issues were read, so a test's older issue may be missed", maxPages*tracker.PageSize))
+		s.tell("the tracker's search failed and only its newest issues were read, so a test's older issue may be missed")
 	}
 	s.issues, s.byTest = issues, byTest(issues)
-	s.byNumber, s.byURL, s.inUse = map[int]tracker.Issue{}, map[string]int{}, map[int]bool{}
 	for _, issue := range issues {
 		s.byNumber[issue.Number], s.byURL[issue.URL] = issue, issue.Number
 	}
@@ -83,7 +83,7 @@ func (s *syncer) survey(ctx context.Context) error {
 // byTest picks one issue for each test, the same on every machine: an open one
 // before a closed one, and then the oldest.
 func byTest(issues []tracker.Issue) map[string]tracker.Issue {
-	rank := map[tracker.State]int{tracker.Open: 0, tracker.Completed: 1, tracker.Dropped: 2}
+	rank := map[tracker.State]int{tracker.Open: 0, tracker.Completed: 1, tracker.Dropped: 2, tracker.Moved: 3, tracker.Duplicate: 4}
 	chosen := map[string]tracker.Issue{}
 	for _, issue := range issues {
 		test, _, _ := strings.Cut(issue.Mark, " ")
@@ -103,9 +103,14 @@ func (s *syncer) did(done, planned, format string, args ...any) {
 }
 
 // provide gives an entry the issue that its test has had, or else a new one.
-func (s *syncer) provide(ctx context.Context, entry Standing) error {
+func (s *syncer) provide(ctx context.Context, entry Standing) (err error) {
 	issue, exists := s.byTest[testMark(entry.TestID)]
-	if !exists {
+	if exists {
+		if issue, err = s.fetch(ctx, issue.Number); err != nil {
+			return err
+		}
+	}
+	if issue.Number == 0 {
 		return s.create(ctx, entry)
 	}
 	// An entry from before the issue was closed is no relapse: its link just
@@ -115,7 +120,14 @@ func (s *syncer) provide(ctx context.Context, entry Standing) error {
 		return err
 	}
 	s.did("linked", "link", "%s to %s", entry, issue.URL)
-	return s.link(ctx, entry.TestID, issue)
+	return s.link(ctx, entry, issue)
+}
+
+// fetch returns an issue as it is now, which a search does not promise.
+func (s *syncer) fetch(ctx context.Context, number int) (issue tracker.Issue, err error) {
+	issue, err = s.client.Get(ctx, number)
+	s.byNumber[number] = issue
+	return issue, err
 }
 
 func (s *syncer) create(ctx context.Context, entry Standing) error {
@@ -128,12 +140,12 @@ func (s *syncer) create(ctx context.Context, entry Standing) error {
 	}
 	sent := secret.Mask(s.file.secrets, entry)
 	own, err := s.client.Create(ctx, tracker.Draft{
-		Title: issueTitle(sent.TestID), Body: issueBody(sent),
+		Title: issueTitle(sent.TestID), Body: s.issueBody(sent), People: people(sent.Owner),
 		Mark: s.mark(entry.TestID), Labels: s.file.doc.Settings.IssueLabels,
 	})
 	// A second look finds the issue whose reply was lost, and the one that
 	// another machine filed at the same moment.
-	newest, _, _ := s.client.List(ctx, 1)
+	newest, _ := s.client.Newest(ctx)
 	if err == nil {
 		newest = append(newest, own)
 	}
@@ -142,21 +154,25 @@ func (s *syncer) create(ctx context.Context, entry Standing) error {
 		return cmp.Or(err, fmt.Errorf("the tracker dropped the mark from %s; put that link in the entry of %s by hand", own.URL, entry))
 	}
 	s.tell(fmt.Sprintf("filed %s for %s", issue.URL, entry))
-	if failed := s.link(ctx, entry.TestID, issue); failed != nil || err != nil || issue.Number == own.Number {
+	if teams := teams(entry.Owner); own.Author == "github-actions[bot]" && teams != "" {
+		s.tell("GitHub does not notify " + teams + " for the Actions token; give sync a token that may read the organization's members")
+	}
+	if failed := s.link(ctx, entry, issue); failed != nil || err != nil || issue.Number == own.Number {
 		return failed
 	}
-	return s.client.Move(ctx, own.Number, tracker.Dropped, fmt.Sprintf("Duplicate of #%d", issue.Number))
+	return s.client.SetState(ctx, own, tracker.Dropped, fmt.Sprintf("Duplicate of #%d", issue.Number))
 }
 
-// link writes an issue's link into the test's entries that have none.
-func (s *syncer) link(ctx context.Context, id result.TestID, issue tracker.Issue) error {
+// link writes an issue's link into the test's entries that have none, or
+// the one that this entry has.
+func (s *syncer) link(ctx context.Context, listed Standing, issue tracker.Issue) error {
 	if s.DryRun {
 		return nil
 	}
 	return s.file.change(ctx, func(now listing) (*yamlfile.Doc, error) {
 		changed := map[int]entry.Entry{}
-		for _, i := range now.byName[id] {
-			if e := now.doc.Entries[i]; !filed(e.Issue) {
+		for _, i := range now.byName[listed.TestID] {
+			if e := now.doc.Entries[i]; !entry.Filed(e.Issue) && !listed.Filed || e.Issue == listed.Issue {
 				e.Issue = issue.URL
 				changed[i] = e
 			}
@@ -173,43 +189,69 @@ func (s *syncer) review(ctx context.Context, entry Standing) (err error) {
 	}
 	s.inUse[number] = true
 	issue, known := s.byNumber[number]
-	if !known {
-		if issue, err = s.client.Get(ctx, number); err != nil {
+	if !known || issue.State != tracker.Open || s.outdated(entry, issue) {
+		if issue, err = s.fetch(ctx, number); err != nil {
 			return err
 		}
-		s.byNumber[number] = issue
 	}
-	if issue.Number == 0 {
+	switch {
+	case issue.Number == 0:
 		s.tell(fmt.Sprintf("%s links to %s, which is gone; take the link out to get a new issue", entry, entry.Issue))
 		return nil
+	case issue.State == tracker.Moved && s.client.Number(issue.URL) != number:
+		s.did("linked", "link", "%s to %s, where its issue was transferred", entry, issue.URL)
+		return s.link(ctx, entry, issue)
+	case s.outdated(entry, issue):
+		return s.updateCounts(ctx, entry, issue)
 	}
 	// Others' issues, and a decision not to fix, are not ours to overrule.
 	relapsed := issue.Mark != "" && issue.State == tracker.Completed && entry.LastFailed.After(issue.ClosedAt)
 	return s.handleClosed(ctx, entry, issue, relapsed)
 }
 
-func (s *syncer) handleClosed(ctx context.Context, entry Standing, issue tracker.Issue, relapsed bool) error {
-	switch {
-	case issue.State == tracker.Open:
-		return nil
-	case !relapsed:
-		s.tell(fmt.Sprintf("%s is still listed, but %s is closed; if the test is fixed: %s", entry, issue.URL, verifyCommand(entry.TestID)))
-		return nil
+// outdated reports whether an issue is the test's own, and is to get new counts.
+func (s *syncer) outdated(entry Standing, issue tracker.Issue) bool {
+	return s.edited < maxPerSync && issue.State == tracker.Open && strings.HasPrefix(issue.Mark, testMark(entry.TestID)) && knowsMore(entry, issue.Body)
+}
+
+// updateCounts edits the body, which unlike a comment notifies nobody.
+func (s *syncer) updateCounts(ctx context.Context, entry Standing, issue tracker.Issue) error {
+	s.edited++
+	issue.Body = s.withCounts(issue.Body, secret.Mask(s.file.secrets, entry))
+	if s.byNumber[issue.Number] = issue; !s.DryRun {
+		if err := s.client.Edit(ctx, issue, issue.Body); err != nil {
+			return err
+		}
 	}
-	if err := s.move(ctx, issue, tracker.Open, relapseComment(secret.Mask(s.file.secrets, entry))); err != nil {
-		return err
-	}
-	s.did("reopened", "reopen", "%s, since %s has failed again", issue.URL, entry)
+	s.did("updated", "update", "%s: %s failed %d of %d runs", issue.URL, entry, entry.Failures, entry.Runs)
 	return nil
 }
 
-func (s *syncer) move(ctx context.Context, issue tracker.Issue, to tracker.State, why string) error {
+func (s *syncer) handleClosed(ctx context.Context, entry Standing, issue tracker.Issue, relapsed bool) error {
+	switch {
+	case issue.State == tracker.Open:
+	case issue.State == tracker.Moved:
+		s.tell(fmt.Sprintf("%s, the issue of %s, was moved; put the link that it leads to in the entry", issue.URL, entry))
+	case issue.State == tracker.Duplicate:
+		s.tell(fmt.Sprintf("%s, the issue of %s, is closed as a duplicate; put the other issue's link in the entry", issue.URL, entry))
+	case !relapsed:
+		s.tell(fmt.Sprintf("%s is still listed, but %s is closed; if the test is fixed: %s", entry, issue.URL, verifyCommand(entry.TestID)))
+	default:
+		if err := s.setState(ctx, issue, tracker.Open, s.relapseComment(secret.Mask(s.file.secrets, entry))); err != nil {
+			return err
+		}
+		s.did("reopened", "reopen", "%s, since %s has failed again", issue.URL, entry)
+	}
+	return nil
+}
+
+func (s *syncer) setState(ctx context.Context, issue tracker.Issue, to tracker.State, why string) error {
 	issue.State = to
 	s.byNumber[issue.Number] = issue
 	if s.DryRun {
 		return nil
 	}
-	return s.client.Move(ctx, issue.Number, to, why)
+	return s.client.SetState(ctx, issue, to, why)
 }
 
 func (s *syncer) closeUnlisted(ctx context.Context, standings []Standing) error {
@@ -227,7 +269,14 @@ func (s *syncer) closeUnlisted(ctx context.Context, standings []Standing) error 
 			s.tell(fmt.Sprintf("more are left to close; one call closes at most %d, so run it again", maxPerSync))
 			break
 		}
-		if err := s.move(ctx, issue, tracker.Completed, "This test is no longer in quarantine."); err != nil {
+		issue, err := s.fetch(ctx, issue.Number)
+		if err != nil {
+			return err
+		}
+		if issue.State != tracker.Open {
+			continue
+		}
+		if err := s.setState(ctx, issue, tracker.Completed, "This test is no longer in quarantine."); err != nil {
 			return err
 		}
 		s.did("closed", "close", "%s, since its test is no longer listed", issue.URL)

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/report"
@@ -43,6 +44,23 @@ func standings(n int) []quarantine.Standing {
 	return all
 }
 
+var age = quarantine.Age{NewestRun: noon.Add(-3 * time.Hour), Pulled: noon.Add(-time.Hour)}
+
+// trends has a hundred days, in which the entries rise from 0 to 9 and reruns vary.
+func trends() *quarantine.Trends {
+	t := &quarantine.Trends{DaysToRelease: new(12.0)}
+	for i := range 100 {
+		day := noon.AddDate(0, 0, i-99).Format(time.DateOnly)
+		if t.Reruns = append(t.Reruns, quarantine.DayTime{Day: day, Runs: 9, FirstPass: 900, Reruns: float64(i * i % 91)}); i%10 == 0 {
+			id := result.TestID{Package: "example.com/shop/cart", Test: fmt.Sprint("TestMended", i)}
+			t.Entries = append(t.Entries, quarantine.DayCount{Day: day, Count: i / 10})
+			t.Released = append(t.Released, quarantine.Release{TestID: id, Owner: "@acme/payments", Released: day, Days: 12})
+		}
+	}
+	t.Flakiest = []quarantine.Flake{{TestID: result.TestID{Package: "example.com/shop/api", Test: awkwardName + strings.Repeat("long", 40)}, Runs: 212, Flakes: 9}}
+	return t
+}
+
 func findBrowser(t *testing.T) string {
 	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
 		if path, err := exec.LookPath(name); err == nil {
@@ -61,7 +79,7 @@ func TestPagesInBrowser(t *testing.T) {
 	}
 	browser := findBrowser(t)
 	var status, empty bytes.Buffer
-	if err := errors.Join(report.WriteStatusHTML(&status, standings(1000), noon), report.WriteStatusHTML(&empty, nil, noon)); err != nil {
+	if err := errors.Join(report.Status{Standings: standings(1000), Trends: trends(), Age: &age, Now: noon}.WriteHTML(&status), report.Status{Trends: &quarantine.Trends{}, Now: noon}.WriteHTML(&empty)); err != nil {
 		t.Fatal(err)
 	}
 	driver, err := os.ReadFile("testdata/browser.html")

@@ -13,21 +13,8 @@ import (
 // Owner is who owns d.Where, and may be empty.
 func WriteDiagnosis(out io.Writer, d *result.Diagnosis, owner string) error {
 	w := new(strings.Builder)
-	if len(d.Evidence) > 0 {
-		fmt.Fprintln(w, "failed  runs  condition")
-		for _, row := range d.Evidence {
-			fmt.Fprintf(w, "%6d %5d  %s\n", row.Failures, row.Runs, plain.LogLine(row.Condition))
-		}
-		fmt.Fprintln(w)
-	}
-	field := func(label string, lines ...string) {
-		for _, line := range lines {
-			if line != "" {
-				fmt.Fprintf(w, "%-8s %s\n", label, line)
-				label = ""
-			}
-		}
-	}
+	writeEvidence(w, d.Evidence)
+	field := func(label string, lines ...string) { writeField(w, "%-8s", label, lines...) }
 	sentences := func(text string) []string { return plain.Fold(plain.LogLine(text), 70) }
 	field("test:", plain.LogLine(d.String()))
 	field("failure:", sentences(d.Message)...)

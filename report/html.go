@@ -33,7 +33,7 @@ func writePage(w io.Writer, name string, data any) error {
 		"duration":  digest.Duration,
 		"webLink":   webLink,
 		"issueName": issueName,
-	}).ParseFS(pages, "pages/head.html", "pages/"+name)
+	}).ParseFS(pages, "pages/head.html", "pages/trends.html", "pages/"+name)
 	if err != nil {
 		return err
 	}

@@ -21,6 +21,8 @@ type statusPage struct {
 	Now                               time.Time
 	Owners                            []ownerGroup
 	Size, Attention, Expired, Unfiled int
+	Age                               string
+	Trends                            *trendsSection
 }
 
 type ownerGroup struct {
@@ -44,10 +46,19 @@ type stroke struct {
 	Path    string
 }
 
-// WriteStatusHTML writes the quarantine as one web page that loads nothing: the
-// entries by owner, with their history, to filter and sort.
+// WriteStatusHTML is [Status.WriteHTML] for the entries alone.
 func WriteStatusHTML(w io.Writer, standings []quarantine.Standing, now time.Time) error {
-	page := statusPage{Now: now, Size: len(standings)}
+	return Status{Standings: standings, Now: now}.WriteHTML(w)
+}
+
+// WriteHTML writes one web page that loads nothing: the entries by owner, with
+// their history, to filter and sort, and below them the trends.
+func (status Status) WriteHTML(w io.Writer) error {
+	standings, now := status.Standings, status.Now
+	page := statusPage{Now: now, Size: len(standings), Trends: newTrendsSection(status.Trends, now)}
+	if status.Age != nil {
+		page.Age = ageSentence(*status.Age, now)
+	}
 	byOwner := map[string][]statusRow{}
 	for i := range standings {
 		s := &standings[i]

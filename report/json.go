@@ -34,6 +34,7 @@ type jsonTest struct {
 	Stuck       bool   `json:"stuck,omitempty"`
 	Expires     string `json:"expires,omitempty"`
 	Note        string `json:"note,omitempty"`
+	History     string `json:"history,omitempty"`
 }
 
 // WriteJSON writes the report that [ReadJSON] reads, with a test on each line.
@@ -69,7 +70,7 @@ func WriteJSON(w io.Writer, d *quarantine.Decision) error {
 }
 
 func newJSONTest(test result.Test, r quarantine.Ruling) *jsonTest {
-	record := &jsonTest{Test: test, Quarantined: r.Quarantined, Blocking: r.Blocking, Owner: r.Owner, Issue: r.Issue, Stuck: r.Stuck, Note: r.Note}
+	record := &jsonTest{Test: test, Quarantined: r.Quarantined, Blocking: r.Blocking, Owner: r.Owner, Issue: r.Issue, Stuck: r.Stuck, Note: r.Note, History: r.History}
 	if record.Attempts == nil {
 		record.Attempts = []result.Attempt{}
 	}
@@ -81,5 +82,5 @@ func newJSONTest(test result.Test, r quarantine.Ruling) *jsonTest {
 
 func (t *jsonTest) ruling() quarantine.Ruling {
 	expires, _ := time.Parse(time.DateOnly, t.Expires)
-	return quarantine.Ruling{Quarantined: t.Quarantined, Blocking: t.Blocking, Stuck: t.Stuck, Owner: t.Owner, Issue: t.Issue, Expires: expires, Note: t.Note}
+	return quarantine.Ruling{Quarantined: t.Quarantined, Blocking: t.Blocking, Stuck: t.Stuck, Owner: t.Owner, Issue: t.Issue, Expires: expires, Note: t.Note, History: t.History}
 }

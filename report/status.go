@@ -29,9 +29,22 @@ type table struct {
 	today time.Time
 }
 
-// WriteStatus writes the quarantine as a table within 80 columns, with the next
-// step for each entry.
+// Status is the quarantine at one time. Age and Trends are shown if they are not nil.
+type Status struct {
+	Standings []quarantine.Standing
+	Age       *quarantine.Age
+	Trends    *quarantine.Trends
+	Now       time.Time
+}
+
+// WriteStatus is [Status.WriteText] for the entries alone.
 func WriteStatus(w io.Writer, standings []quarantine.Standing, now time.Time) error {
+	return Status{Standings: standings, Now: now}.WriteText(w)
+}
+
+// WriteText writes a table within 80 columns, with the next step for each entry.
+func (status Status) WriteText(w io.Writer) error {
+	standings, now := status.Standings, status.Now
 	var ids []result.TestID
 	for _, s := range standings {
 		ids = append(ids, s.TestID)
@@ -48,6 +61,9 @@ func WriteStatus(w io.Writer, standings []quarantine.Standing, now time.Time) er
 	}
 	fmt.Fprintf(t, "%s in quarantine, %d in need of attention\n", plain.Count(len(standings), "test"), needy)
 	t.WriteString("Recent runs, oldest first: . passed  x flaked  # never passed  ? not judged\n")
+	if status.Age != nil {
+		t.WriteString(ageLines(*status.Age, now))
+	}
 	return writeText(w, &t.Builder)
 }
 
@@ -131,12 +147,14 @@ func failureRate(s quarantine.Standing) string {
 	return percent
 }
 
-func strip(recent []result.Verdict) string {
-	var marks strings.Builder
-	for _, verdict := range recent[max(0, len(recent)-stripWidth):] {
-		marks.WriteString(stripMarks[verdict])
+func strip(recent []result.Verdict) string { return marks(recent[max(0, len(recent)-stripWidth):]) }
+
+func marks(recent []result.Verdict) string {
+	var text strings.Builder
+	for _, verdict := range recent {
+		text.WriteString(stripMarks[verdict])
 	}
-	return cmp.Or(marks.String(), "-")
+	return cmp.Or(text.String(), "-")
 }
 
 func (t *table) age(since time.Time) string {

@@ -9,8 +9,10 @@ import (
 )
 
 type statusJSON struct {
-	Version int         `json:"version"`
-	Tests   []entryJSON `json:"tests"`
+	Version int                `json:"version"`
+	Tests   []entryJSON        `json:"tests"`
+	History *quarantine.Age    `json:"history,omitempty"`
+	Trends  *quarantine.Trends `json:"trends,omitempty"`
 }
 
 type entryJSON struct {
@@ -37,13 +39,18 @@ type entryJSON struct {
 	Diagnosis  *result.Diagnosis `json:"diagnosis,omitempty"`
 }
 
-// WriteStatusJSON writes the quarantine for other programs.
+// WriteStatusJSON is [Status.WriteJSON] for the entries alone.
 func WriteStatusJSON(w io.Writer, standings []quarantine.Standing) error {
-	status := statusJSON{Version: 1, Tests: make([]entryJSON, len(standings))}
-	for i, s := range standings {
-		status.Tests[i] = newEntryJSON(s)
+	return Status{Standings: standings}.WriteJSON(w)
+}
+
+// WriteJSON writes the quarantine for other programs.
+func (status Status) WriteJSON(w io.Writer) error {
+	tests := make([]entryJSON, len(status.Standings))
+	for i, s := range status.Standings {
+		tests[i] = newEntryJSON(s)
 	}
-	return writeIndentedJSON(w, status)
+	return writeIndentedJSON(w, statusJSON{1, tests, status.Age, status.Trends})
 }
 
 // newEntryJSON gives an empty list as [], so that readers need no case for null.

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"strconv"
@@ -63,4 +64,25 @@ func writeIndented(w *strings.Builder, indent, text string) {
 func writeText(w io.Writer, text *strings.Builder) error {
 	_, err := io.WriteString(w, text.String())
 	return err
+}
+
+// writeField writes the lines that are not empty, the first behind its label.
+func writeField(w *strings.Builder, labelFormat, label string, lines ...string) {
+	for _, line := range lines {
+		if line != "" {
+			fmt.Fprintf(w, labelFormat+" %s\n", label, line)
+			label = ""
+		}
+	}
+}
+
+func writeEvidence(w *strings.Builder, evidence []result.Experiment) {
+	if len(evidence) == 0 {
+		return
+	}
+	fmt.Fprintln(w, "failed  runs  condition")
+	for _, row := range evidence {
+		fmt.Fprintf(w, "%6d %5d  %s\n", row.Failures, row.Runs, plain.LogLine(row.Condition))
+	}
+	fmt.Fprintln(w)
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path"
+	"strconv"
 	"sync"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -12,23 +14,29 @@ import (
 
 func init() { scriptCommands["tracker"] = trackerStep }
 
-// tracker up points gotestq at a loopback server that files and lists issues as
-// GitHub does; tracker down, at one that hangs up on every request.
+// tracker up points gotestq at a loopback server that files, lists and edits issues
+// for both APIs; tracker down, at one that hangs up on every request.
 func trackerStep(ts *testscript.TestScript, _ bool, args []string) {
 	type issue struct {
-		Number int    `json:"number"`
-		URL    string `json:"html_url"`
-		Body   string `json:"body"`
+		Number      int    `json:"number"`
+		URL         string `json:"html_url"`
+		Body        string `json:"body"`
+		Description string `json:"description"`
+		State       string `json:"state"`
 	}
 	var mu sync.Mutex
 	var issues []issue
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
 		defer mu.Unlock()
+		number, _ := strconv.Atoi(path.Base(r.URL.Path))
 		switch {
 		case args[0] == "down":
 			panic(http.ErrAbortHandler)
-		case r.Method == http.MethodPost:
+		case number > 0:
+			_ = json.NewDecoder(r.Body).Decode(&issues[number-1])
+			_ = json.NewEncoder(w).Encode(issues[number-1])
+		case r.Method == http.MethodPost && path.Base(r.URL.Path) == "issues":
 			filed := issue{Number: len(issues) + 1, URL: fmt.Sprint("https://github.com/acme/shop/issues/", len(issues)+1)}
 			_ = json.NewDecoder(r.Body).Decode(&filed)
 			issues = append(issues, filed)
@@ -39,4 +47,5 @@ func trackerStep(ts *testscript.TestScript, _ bool, args []string) {
 	}))
 	ts.Defer(server.Close)
 	ts.Setenv("GITHUB_API_URL", server.URL)
+	ts.Setenv("CI_API_V4_URL", server.URL)
 }

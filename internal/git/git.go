@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"os/exec"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -66,4 +67,18 @@ func (r Repo) Commit(ctx context.Context, ref string) string {
 // Names splits the output of a command that was given -z.
 func Names(out string) []string {
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
+}
+
+// Objects splits the output of "cat-file --batch". A missing object is empty.
+func Objects(out string) (texts []string) {
+	for out != "" {
+		head, rest, _ := strings.Cut(out, "\n")
+		size, err := strconv.Atoi(head[strings.LastIndexByte(head, ' ')+1:])
+		if err != nil || size >= len(rest) {
+			texts, out = append(texts, ""), rest
+		} else {
+			texts, out = append(texts, rest[:size]), rest[size+1:]
+		}
+	}
+	return texts
 }

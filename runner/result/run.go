@@ -15,6 +15,8 @@ type Run struct {
 	Started  time.Time `json:"started"`
 	Elapsed  float64   `json:"elapsed"`  // seconds
 	Platform string    `json:"platform"` // GOOS/GOARCH of the tests
+	// Filtered is true if -run or -skip chose among subtests.
+	Filtered bool `json:"filtered,omitempty"`
 	// Flags are the go test flags that can change how a test behaves, such as
 	// -race and -shuffle=7, kept so that a failure can be repeated later. The
 	// test binary's own flags, if it got any, follow behind "-args".

@@ -13,18 +13,19 @@ import (
 var checkCommand = &command{
 	name:     "check",
 	operands: "[flags]",
-	summary:  "find entries that are expired, doubled, stale, unowned or unfiled",
+	summary:  "find entries that are expired, doubled, stale or unowned",
 	about: `Check is the quarantine's lint, for CI. It exits 1 if an entry has expired, is
 listed twice, names a test that is gone, or has no owner or no filed issue. The
 last two are only warnings in the week after the entry was added.
 
 It runs no test and uses no network. A test behind a build tag counts as there.
+Whether a listed subtest still runs, it learns from the history.
 
 Examples:
   gotestq check
   gotestq check --quarantine=ci/nightly.yaml`,
 	define: func(flags *flag.FlagSet) action {
-		store := defineFileFlag(flags)
+		store := defineStoreFlags(flags)
 		return func(ctx context.Context, c *call) error { return checkEntries(ctx, c, store) }
 	},
 }
@@ -33,7 +34,7 @@ func checkEntries(ctx context.Context, c *call, store *storeFlags) error {
 	if len(c.operands) > 0 {
 		return usagef("check takes no %q; it checks the whole file, which --quarantine=FILE can name", c.operands[0])
 	}
-	file, _, err := store.openExisting(".")
+	file, history, err := store.openExisting(".")
 	if err != nil {
 		return err
 	}
@@ -42,7 +43,7 @@ func checkEntries(ctx context.Context, c *call, store *storeFlags) error {
 	if err != nil {
 		return err
 	}
-	problems := file.Check(quarantine.Policy{Now: c.now}, func(id result.TestID) string {
+	problems := file.Check(quarantine.Policy{Now: c.now, History: history}, func(id result.TestID) string {
 		switch why, near := sources.missing(id); {
 		case near != "":
 			return why + "; rename it to " + near + ", or remove the entry"

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/gotestq/gotestq/internal/plain"
@@ -36,6 +37,7 @@ type action func(ctx context.Context, call *call) error
 // call is one use of a command.
 type call struct {
 	commands       commandList
+	groups         []commandGroup
 	operands       []string
 	goArgs         runner.Args // of a command with goFlags; only run's still has its packages
 	stdout, stderr io.Writer
@@ -52,8 +54,13 @@ func (c *call) warn(format string, args ...any) {
 func Main(args []string) int {
 	ctx, stop := watchSignals()
 	defer stop()
-	c := &call{commands: commands(), stdout: os.Stdout, stderr: os.Stderr, now: time.Now()}
+	c := &call{commands: commands(), groups: commandGroups(), stdout: os.Stdout, stderr: os.Stderr, now: time.Now()}
 	cmd, rest := c.commands.choose(args)
+	// These print what tests said, which the problem matcher of actions/setup-go
+	// would turn into errors. The console of run and merge sees to that itself.
+	if os.Getenv("GITHUB_ACTIONS") == "true" && slices.Contains([]string{"status", "why", "stress", "diagnose", "bisect", "verify"}, cmd.name) {
+		fmt.Fprintln(c.stderr, "::remove-matcher owner=go::")
+	}
 	err := cmd.execute(ctx, c, rest)
 	if err != nil && !c.hasOutputs && (cmd.name == "run" || cmd.name == "merge") {
 		removeStaleReports(cmd.name, rest)

@@ -2,32 +2,29 @@ package cli
 
 type commandList []*command
 
-// commands lists every command, in the order that help shows them.
-func commands() commandList {
-	return commandList{
-		// Everyday use.
-		runCommand,
-		statusCommand,
+// commandGroup is the commands for one thing that people come to do.
+type commandGroup struct {
+	title    string
+	commands commandList
+}
 
-		// Keeping the file.
-		addCommand,
-		removeCommand,
-		checkCommand,
-		syncCommand,
-
-		// Finding causes.
-		stressCommand,
-		diagnoseCommand,
-		verifyCommand,
-
-		// Sharded runs.
-		mergeCommand,
-
-		// About gotestq.
-		completionCommand,
-		versionCommand,
-		helpCommand,
+// commandGroups has every command, in the order that help shows them.
+func commandGroups() []commandGroup {
+	return []commandGroup{
+		{"Run tests", commandList{runCommand, mergeCommand}},
+		{"Look up", commandList{statusCommand, whyCommand, historyCommand}},
+		{"Fix a flake", commandList{stressCommand, diagnoseCommand, verifyCommand}},
+		{"Keep a list", commandList{addCommand, removeCommand, checkCommand, syncCommand}},
+		// Help names these in its last line.
+		{"", commandList{completionCommand, versionCommand, helpCommand}},
 	}
+}
+
+func commands() (all commandList) {
+	for _, group := range commandGroups() {
+		all = append(all, group.commands...)
+	}
+	return all
 }
 
 func (l commandList) find(name string) *command {

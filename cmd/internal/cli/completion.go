@@ -56,6 +56,8 @@ func suggest(commands commandList, words []string) []string {
 		found = commands.names()
 	case cmd.name == "completion":
 		found = []string{"bash", "fish", "zsh"}
+	case cmd.name == "history":
+		found = []string{"pull", "push"}
 	default:
 		found = listedNames(cmd, slices.DeleteFunc(slices.Clone(rest), func(word string) bool { return strings.HasPrefix(word, "-") }))
 	}
@@ -69,7 +71,7 @@ func listedNames(cmd *command, operands []string) (names []string) {
 	if err != nil {
 		return nil
 	}
-	takesPackage := strings.Contains(cmd.operands, "PACKAGE")
+	takesPackage := strings.HasPrefix(cmd.operands, "PACKAGE")
 	pkg := ""
 	if takesPackage && len(operands) == 1 {
 		id, _ := quarantine.Identify(".", operands[0], "Test")
@@ -79,7 +81,7 @@ func listedNames(cmd *command, operands []string) (names []string) {
 		switch {
 		case takesPackage && len(operands) == 0:
 			names = append(names, id.Package)
-		case id.Package == pkg || strings.Contains(cmd.operands, "PATTERN"):
+		case id.Package == pkg || cmd.name == "why" && len(operands) == 0 || strings.Contains(cmd.operands, "PATTERN"):
 			names = append(names, id.Test)
 		}
 	}

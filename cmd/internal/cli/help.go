@@ -21,38 +21,34 @@ var helpCommand = &command{
 	define: func(*flag.FlagSet) action { return help },
 }
 
-const introduction = `gotestq runs go test, reruns what fails, tells flaky tests from broken ones,
-and keeps the flaky ones in .quarantine.yaml with an owner and an issue.
+// The overview fits a terminal of 80 by 24, with the prompt below it.
+const (
+	introduction = `gotestq runs go test, tells flaky tests from broken ones, and lists the flaky.
 
-Usage:
-  gotestq [flags] [go test's arguments]
-  gotestq COMMAND [arguments]
+Usage: gotestq [flags] [go test's arguments]     as in: gotestq -race ./...
+       gotestq COMMAND [arguments]
 
-Commands:
 `
-
-const examples = `
-Examples:
-  gotestq ./...                  in place of go test ./...
-  gotestq -race --no-update ./...
-  gotestq status
-
-"gotestq help COMMAND" shows a command's flags.
+	ending = `
+"gotestq help COMMAND" shows flags and examples. Also: completion, version.
 `
+)
 
 func help(_ context.Context, c *call) error {
-	var text strings.Builder
-	for _, cmd := range c.commands {
-		if len(c.operands) > 0 && cmd.name == c.operands[0] {
+	if len(c.operands) > 0 {
+		if cmd := c.commands.find(c.operands[0]); cmd != nil {
 			return printHelp(c.stdout, cmd)
 		}
-		fmt.Fprintf(&text, "  %-11s %s\n", cmd.name, cmd.summary)
-	}
-	if len(c.operands) > 0 {
 		near, _ := spelling.Nearest(c.operands[0], c.commands.names())
 		return usagef("there is no command %q; did you mean %q? \"gotestq help\" lists them", c.operands[0], near)
 	}
-	_, err := io.WriteString(c.stdout, introduction+text.String()+examples)
+	var text strings.Builder
+	for _, group := range c.groups {
+		for title, i := group.title, 0; group.title != "" && i < len(group.commands); title, i = "", i+1 {
+			fmt.Fprintf(&text, "%-12s %-9s %s\n", title, group.commands[i].name, group.commands[i].summary)
+		}
+	}
+	_, err := io.WriteString(c.stdout, introduction+text.String()+ending)
 	return err
 }
 

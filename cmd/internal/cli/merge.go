@@ -10,6 +10,7 @@ import (
 	"github.com/gotestq/gotestq/internal/git"
 	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine"
+	"github.com/gotestq/gotestq/runner/result"
 )
 
 var mergeCommand = &command{
@@ -76,7 +77,11 @@ func (m *mergeFlags) merge(ctx context.Context, c *call) error {
 	for _, pkg := range run.Packages {
 		out.Settled(pkg, file.Rule(policy, pkg))
 	}
-	err = m.policy.conclude(ctx, c, file, history, run, out, nil)
+	parts := make([]*result.Run, len(shards))
+	for i, s := range shards {
+		parts[i] = s.Run
+	}
+	err = m.policy.conclude(ctx, c, file, history, run, out, nil, parts...)
 	if i := slices.IndexFunc(shards, func(s shard.Report) bool { return s.Blocked }); i >= 0 && err == nil {
 		c.warn("%s failed, but nothing blocks here; give merge the shards' --fail-on and quarantine file", shards[i].File)
 	}

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"time"
 
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/report"
@@ -126,7 +125,7 @@ func (o *outputs) appendStepSummary(d *quarantine.Decision) error {
 }
 
 // writeStatusPage writes the page of status --html, if path asks for it.
-func writeStatusPage(path string, file *quarantine.File, standings []quarantine.Standing, now time.Time) error {
+func writeStatusPage(path string, file *quarantine.File, status report.Status) error {
 	if path == "" {
 		return nil
 	}
@@ -134,5 +133,5 @@ func writeStatusPage(path string, file *quarantine.File, standings []quarantine.
 	if err := checkOutputNames([]outputFile{page}, file); err != nil {
 		return err
 	}
-	return page.write(func(w io.Writer) error { return report.WriteStatusHTML(w, standings, now) })
+	return page.write(status.WriteHTML)
 }

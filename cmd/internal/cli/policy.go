@@ -71,9 +71,10 @@ func (p *policyFlags) adopt(c *call, file *quarantine.File, history *quarantine.
 }
 
 // conclude makes the decision, acts on it, shows it, and gives the exit status.
-// fault is a failure of gotestq's own so far.
+// fault is a failure of gotestq's own so far. A merged run is recorded as its
+// shards, which may be in the history already, here or elsewhere.
 func (p *policyFlags) conclude(ctx context.Context, c *call, file *quarantine.File, history *quarantine.History,
-	run *result.Run, out *outputs, fault error) error {
+	run *result.Run, out *outputs, fault error, shards ...*result.Run) error {
 	during := *c
 	during.stderr = out.Stderr()
 	file.Waiting = func(message string) { during.warn("%s", message) }
@@ -94,8 +95,15 @@ func (p *policyFlags) conclude(ctx context.Context, c *call, file *quarantine.Fi
 	if fault != nil && run.Signal == 0 {
 		d.ExitCode = exitOwn
 	}
-	if err := history.Record(d); err != nil {
-		during.warn("this run is not in the history: %v", err)
+	history.Recall(ctx, d)
+	if len(shards) == 0 {
+		shards = []*result.Run{run}
+	}
+	for _, part := range shards {
+		if err := history.Record(&quarantine.Decision{Run: part}); err != nil {
+			during.warn("this run is not in the history: %v", err)
+			break
+		}
 	}
 	if p.fileIssues && run.Complete {
 		p.tracker.fileIssues(ctx, &during, file, history, d)

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gotestq/gotestq/internal/git"
 	"github.com/gotestq/gotestq/internal/spelling"
 	"github.com/gotestq/gotestq/runner"
 	"github.com/gotestq/gotestq/runner/result"
@@ -19,7 +18,7 @@ import (
 var runCommand = &command{
 	name:     "run",
 	operands: "[flags] [go test's arguments]",
-	summary:  "run go test, rerun and judge failures, list new flakes (the default)",
+	summary:  "run go test, judge failures, list new flakes (default)",
 	goFlags:  true,
 	about: `Runs go test. Each failure is rerun alone and then among its neighbours, with the
 same seed and in a fresh environment. A flaky test gets an entry in
@@ -105,7 +104,7 @@ func (r *runFlags) run(ctx context.Context, c *call) error {
 		return err
 	}
 	if run.Shard != nil {
-		run.Shard.Commit = git.Repo{Dir: args.Dir()}.Commit(ctx, "HEAD")
+		run.Shard.Commit = run.Commit
 	}
 	suggestCommand(run, c.commands.names())
 	suggestFlag(run, r.policy.flags)

@@ -17,7 +17,8 @@ var statusCommand = &command{
 	operands: "[PATTERN] [flags]",
 	summary:  "show what is quarantined, why, whose it is and until when",
 	about: `Status shows each entry with its record from the history and the next step to
-take, the most urgent first. It runs no test and uses no network.
+take, the most urgent first. It runs no test and uses no network;
+"gotestq history pull" fetches what CI has seen. --json and --html add trends.
 
 PATTERN is a test's name, a ./directory, a piece of a name or of an import path,
 or a regular expression.
@@ -44,7 +45,7 @@ type statusFlags struct {
 	html  string
 }
 
-func (s *statusFlags) show(_ context.Context, c *call) error {
+func (s *statusFlags) show(ctx context.Context, c *call) error {
 	if len(c.operands) > 1 {
 		return usagef("status takes one pattern, and got %d; put a name with spaces in quotes", len(c.operands))
 	}
@@ -61,18 +62,22 @@ func (s *statusFlags) show(_ context.Context, c *call) error {
 	if s.owner != "" {
 		shown = slices.DeleteFunc(slices.Clone(shown), func(entry quarantine.Standing) bool { return !ownedBy(entry, s.owner) })
 	}
-	if err := writeStatusPage(s.html, file, shown, c.now); err != nil {
+	status := report.Status{Standings: shown, Age: new(history.Age()), Now: c.now}
+	if s.json || s.html != "" {
+		status.Trends = file.Trends(ctx, quarantine.Policy{Now: c.now}, history)
+	}
+	if err := writeStatusPage(s.html, file, status); err != nil {
 		return err
 	}
 	switch {
 	case s.json:
-		return report.WriteStatusJSON(c.stdout, shown)
+		return status.WriteJSON(c.stdout)
 	case len(all) == 0:
 		_, err = fmt.Fprintln(c.stdout, "No test is in quarantine.")
 	case len(shown) == 0:
 		_, err = fmt.Fprintf(c.stdout, "No entry matches; %s lists %s.\n", file.Name(), plain.Count(len(all), "test"))
 	default:
-		err = report.WriteStatus(c.stdout, shown, c.now)
+		err = status.WriteText(c.stdout)
 	}
 	return err
 }

@@ -41,11 +41,12 @@ func Join(shards []Report) (*result.Run, error) {
 		return nil, err
 	}
 	first := shards[0]
-	run := &result.Run{Seed: first.Seed, Complete: true, Started: first.Started, Platform: first.Platform, Flags: first.Flags}
+	run := &result.Run{Seed: first.Seed, Complete: true, Started: first.Started, Platform: first.Platform, Flags: first.Flags, Origin: first.Origin, Filtered: first.Filtered}
 	var ended time.Time
 	for _, shard := range shards {
 		run.Started = slices.MinFunc([]time.Time{run.Started, shard.Started}, time.Time.Compare)
 		ended = slices.MaxFunc([]time.Time{ended, shard.Started.Add(time.Duration(shard.Elapsed * float64(time.Second)))}, time.Time.Compare)
+		run.Modified = run.Modified || shard.Modified
 		run.GoStatus = cmp.Or(run.GoStatus, shard.GoStatus)
 		run.Packages = append(run.Packages, shard.Packages...)
 		for _, note := range shard.Notes {

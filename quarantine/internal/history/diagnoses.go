@@ -14,7 +14,7 @@ func (s Store) Remember(when time.Time, d result.Diagnosis) error {
 	if err != nil {
 		return err
 	}
-	return s.put(when, seal(string(body)+"\n"), diagnosisSuffix)
+	return s.put(when, seal(recordFormat, 1, string(body)+"\n"), diagnosisSuffix)
 }
 
 // Diagnoses are those of each package, oldest first.

@@ -65,7 +65,7 @@ func (l *Newest) load(i int) bool {
 	}
 	if last := len(l.unread) - 1; i == len(l.records) && i < maxLookBack && last >= 0 {
 		data, _ := safefile.Read(filepath.Join(l.Store.Dir, l.unread[last]), maxBytes)
-		body, _ := unseal(data) // status warns of a damaged one
+		body, _ := unseal(recordFormat, data) // status warns of a damaged one
 		record, path := map[string][]string{}, ""
 		for line := range strings.SplitSeq(body, "\n") {
 			if rest, ok := strings.CutPrefix(line, "package "); ok {

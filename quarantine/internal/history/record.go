@@ -1,12 +1,8 @@
-// Package history keeps one small, immutable file for each run, so that a CI
-// cache can hold the directory and two directories merge by copying.
 package history
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"hash/crc32"
 	"strconv"
 	"strings"
 	"time"
@@ -16,29 +12,29 @@ import (
 
 // A record is lines of words, and not JSON, since status reads a million names:
 //
-//	gotestq-history 1 CHECKSUM
+//	gotestq-history 2 CHECKSUM
+//	run ID JSON
 //	package PATH PLATFORM STARTED SECONDS
-//	flags JSON
 //	fail TEST VERDICT DETAIL
 //	pass TEST TEST...
+//	notrun TEST TEST...
+//	missing TEST TEST...
 //
-// go test puts no space in a name. Lines of other kinds are ignored.
-const (
-	magic   = "gotestq-history"
-	version = "1"
-)
+// go test puts no space in a name. Lines of other kinds are ignored. Version 1 has
+// only package, fail and pass lines, and may have "flags JSON" below a package line.
 
 // Package is one package's part of a record.
 type Package struct {
 	Path, Platform string
 	// Started tells this run of the package from all others, also when two
-	// records hold it, as a shard's and the merged run's do.
-	Started time.Time
-	Elapsed float64
-	// Flags are those of the run that can change how a test behaves.
-	Flags    []string
+	// records hold it.
+	Started  time.Time
+	Elapsed  float64
 	Passed   []string
 	Failures []Failure
+	// NotRun and Missing are the listed subtests that neither passed nor failed
+	// although their top-level test passed: for a reason, and for none.
+	NotRun, Missing []string
 }
 
 // Failure is a test that failed in the first pass.
@@ -48,58 +44,33 @@ type Failure struct {
 	Detail
 }
 
-// Detail is what it takes to see a failure again.
-type Detail struct {
-	result.Conditions
-	Repro string `json:"repro,omitempty"`
-}
-
 var oneWord = strings.NewReplacer(" ", "_", "\n", "_")
 
-func encode(packages []Package) []byte {
+func encode(run Run, packages []Package) []byte {
 	var body strings.Builder
-	for _, pkg := range packages {
-		fmt.Fprintf(&body, "package %s %s %d %.3f\n", oneWord.Replace(pkg.Path), pkg.Platform, pkg.Started.UnixNano(), pkg.Elapsed)
-		if len(pkg.Flags) > 0 {
-			flags, _ := json.Marshal(pkg.Flags)
-			fmt.Fprintf(&body, "flags %s\n", flags)
-		}
-		for _, failure := range pkg.Failures {
-			detail, _ := json.Marshal(failure.Detail)
-			fmt.Fprintf(&body, "fail %s %s %s\n", oneWord.Replace(failure.Test), failure.Verdict, detail)
-		}
-		body.WriteString("pass")
-		for _, name := range pkg.Passed {
+	names := func(kind string, names []string) {
+		body.WriteString(kind)
+		for _, name := range names {
 			body.WriteByte(' ')
 			body.WriteString(oneWord.Replace(name))
 		}
 		body.WriteByte('\n')
 	}
-	return seal(body.String())
-}
-
-func seal(body string) []byte {
-	return fmt.Appendf(nil, "%s %s %08x\n%s", magic, version, crc32.ChecksumIEEE([]byte(body)), body)
-}
-
-var (
-	errDamaged = errors.New("damaged")
-	errNewer   = errors.New("from a newer gotestq")
-)
-
-// unseal returns a file's body, if it is whole.
-func unseal(data []byte) (string, error) {
-	head, body, _ := strings.Cut(string(data), "\n")
-	words := strings.Fields(head)
-	switch {
-	case len(words) < 3 || words[0] != magic:
-		return "", errDamaged
-	case words[1] != version:
-		return "", errNewer
-	case words[2] != fmt.Sprintf("%08x", crc32.ChecksumIEEE(data[len(data)-len(body):])):
-		return "", errDamaged
+	body.WriteString(run.line())
+	for _, pkg := range packages {
+		fmt.Fprintf(&body, "package %s %s %d %.3f\n", oneWord.Replace(pkg.Path), pkg.Platform, pkg.Started.UnixNano(), pkg.Elapsed)
+		for _, failure := range pkg.Failures {
+			detail, _ := json.Marshal(failure.Detail)
+			fmt.Fprintf(&body, "fail %s %s %s\n", oneWord.Replace(failure.Test), failure.Verdict, detail)
+		}
+		if names("pass", pkg.Passed); len(pkg.NotRun) > 0 {
+			names("notrun", pkg.NotRun)
+		}
+		if len(pkg.Missing) > 0 {
+			names("missing", pkg.Missing)
+		}
 	}
-	return body, nil
+	return seal(recordFormat, recordFormat.newest, body.String())
 }
 
 // heading is a record's package line.
@@ -116,4 +87,94 @@ func parseHeading(line string) (h heading) {
 	h.started, _ = strconv.ParseInt(started, 10, 64)
 	h.elapsed, _ = strconv.ParseFloat(elapsed, 64)
 	return h
+}
+
+// part is the lines of one package in one record.
+type part struct {
+	run  *Run
+	text string
+}
+
+// records are the parts of several, by package.
+type records struct {
+	runs  []*Run
+	parts map[string][]part
+	seen  map[heading]bool
+}
+
+func newRecords() *records { return &records{parts: map[string][]part{}, seen: map[heading]bool{}} }
+
+// add takes the parts of a record that are wanted, if the run is.
+func (all *records) add(body string, wantsRun func(*Run) bool, wantsPackage func(string) bool) {
+	head, each := sections(body)
+	run, err := parseRun(strings.TrimPrefix(head, "run "), false)
+	if err != nil {
+		run = &Run{} // of version 1
+	}
+	if !wantsRun(run) {
+		return
+	}
+	isNew := false
+	for text := range each {
+		line, text, _ := strings.Cut(text, "\n")
+		// Copies, or they would keep the whole record in memory.
+		h := parseHeading(strings.Clone(line))
+		if run.Time.IsZero() {
+			run.Time, run.Platform = time.Unix(0, h.started).UTC(), h.platform
+		}
+		if rest, found := strings.CutPrefix(text, "flags "); found {
+			line, text, _ = strings.Cut(rest, "\n")
+			_ = json.Unmarshal([]byte(line), &run.Flags) // without them a pass counts for less
+		}
+		if !wantsPackage(h.path) || all.seen[h] {
+			continue
+		}
+		all.seen[h], isNew = true, true
+		all.parts[h.path] = append(all.parts[h.path], part{run, strings.Clone(text)})
+	}
+	if isNew {
+		all.runs = append(all.runs, run)
+	}
+}
+
+// addParts takes in a package's parts of records.
+func (r *results) addParts(parts []part) {
+	names, sets := newDictionary(nil), map[string]*set{}
+	for _, p := range parts {
+		text := p.text
+		for strings.HasPrefix(text, "fail ") {
+			var line string
+			line, text, _ = strings.Cut(text, "\n")
+			if words := strings.SplitN(line, " ", 4); len(words) == 4 {
+				r.fail(words[1], Outcome{Run: p.run, Count: 1, Verdict: failedAs(words[2]), when: p.run.Time.UnixNano(), detail: words[3]})
+			}
+		}
+		// Most runs of a package pass the very same tests.
+		if sets[text] == nil {
+			sets[text] = names.setOf(passedIn(text))
+		}
+		r.passes = append(r.passes, pass{p.run, sets[text], 1, p.run.Time.UnixNano()})
+	}
+}
+
+func passedIn(text string) (names []string) {
+	marks := map[string]string{"pass": "", "notrun": notRunMark, "missing": missingMark}
+	for line := range strings.SplitSeq(text, "\n") {
+		kind, rest, _ := strings.Cut(line, " ")
+		if mark, known := marks[kind]; known {
+			for name := range strings.FieldsSeq(rest) {
+				names = append(names, mark+name)
+			}
+		}
+	}
+	return names
+}
+
+func failedAs(verdict string) result.Verdict {
+	for _, known := range []result.Verdict{result.Flaky, result.Broken} {
+		if verdict == string(known) {
+			return known
+		}
+	}
+	return result.Failed
 }

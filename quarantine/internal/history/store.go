@@ -28,14 +28,15 @@ const (
 	runSuffix       = ".run"
 	diagnosisSuffix = ".diagnosis"
 	draftSuffix     = ".draft"
+	stampLayout     = "20060102T150405.000000000Z"
 )
 
 // Store is the directory of one repository's records. The zero Store is empty.
 type Store struct{ Dir string }
 
 // Add stores the record of a run, and drops the oldest ones past the limits.
-func (s Store) Add(when time.Time, packages []Package) error {
-	return s.put(when, encode(packages), runSuffix)
+func (s Store) Add(run Run, packages []Package) error {
+	return s.put(run.Time, encode(run, packages), runSuffix)
 }
 
 // put names a file by its time and its contents, so that names sort by age and
@@ -46,7 +47,16 @@ func (s Store) put(when time.Time, data []byte, suffix string) error {
 		return err
 	}
 	sum := sha256.Sum256(data)
-	path := filepath.Join(s.Dir, fmt.Sprintf("%s-%x-%d%s", when.UTC().Format("20060102T150405.000000000Z"), sum[:6], len(data), suffix))
+	path := filepath.Join(s.Dir, fmt.Sprintf("%s-%x-%d%s", when.UTC().Format(stampLayout), sum[:6], len(data), suffix))
+	if err := writeWhole(path, data); err != nil {
+		return err
+	}
+	s.prune(suffix)
+	return nil
+}
+
+// writeWhole never leaves a part of the data under the file's name.
+func writeWhole(path string, data []byte) error {
 	draft := fmt.Sprintf("%s.%d%s", path, os.Getpid(), draftSuffix)
 	err := os.WriteFile(draft, data, 0o666)
 	if err == nil {
@@ -54,10 +64,8 @@ func (s Store) put(when time.Time, data []byte, suffix string) error {
 	}
 	if err != nil {
 		_ = os.Remove(draft)
-		return err
 	}
-	s.prune(suffix)
-	return nil
+	return err
 }
 
 func (s Store) prune(suffix string) {
@@ -108,7 +116,7 @@ func (s Store) read(suffix string, latest int, use func(body string)) (warnings 
 	for _, name := range names[max(0, len(names)-latest):] {
 		path := filepath.Join(s.Dir, name)
 		data, err := safefile.Read(path, maxBytes)
-		body, fault := unseal(data)
+		body, fault := unseal(recordFormat, data)
 		switch {
 		case err == nil && data == nil: // another run has just pruned it
 		case err != nil || fault != nil:

@@ -17,7 +17,7 @@ func TestPruningGoesBySizeAndClearsOldDrafts(t *testing.T) {
 		for i := range 80 {
 			err = errors.Join(err, os.WriteFile(filepath.Join(s.Dir, fmt.Sprintf("2001-%02d-%d%s", i, size, runSuffix)), nil, 0o666))
 		}
-		if err := errors.Join(err, s.Add(time.Now(), []Package{{Path: "m", Elapsed: 2}})); err != nil {
+		if err := errors.Join(err, s.Add(Run{Time: time.Now()}, []Package{{Path: "m", Elapsed: 2}})); err != nil {
 			t.Fatal(err)
 		}
 		records, _ := s.names(runSuffix)

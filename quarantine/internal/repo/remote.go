@@ -24,6 +24,7 @@ type Remote struct {
 	Scheme, Host string
 	Project      string // such as acme/shop
 	Forge        Forge  // empty if nothing tells
+	SSH          bool   // git reaches it in another way than the web does
 }
 
 // FindRemote returns the remote named origin, else the first that is on a host.
@@ -75,7 +76,7 @@ func ParseRemote(address string) (Remote, bool) {
 	}
 	r := Remote{Scheme: u.Scheme, Host: strings.ToLower(u.Host), Project: strings.TrimSuffix(strings.Trim(u.Path, "/"), ".git")}
 	if r.Scheme != "http" && r.Scheme != "https" {
-		r.Scheme, r.Host = "https", strings.TrimSuffix(r.Host, ":"+u.Port())
+		r.Scheme, r.Host, r.SSH = "https", strings.TrimSuffix(r.Host, ":"+u.Port()), true
 	}
 	r.Host = sshAlias.ReplaceAllString(r.Host, "$1")
 	switch {

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -37,12 +38,17 @@ func sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// call sends a request and decodes the reply into out. It returns the address
-// of the next page, if there is one.
-func (c *Client) call(ctx context.Context, method, address string, in *request, out any) (next string, err error) {
+// addresses are those that a reply gives beside its body.
+type addresses struct {
+	answered string // where the redirects, if any, ended
+	next     string // of the next page, if there is one
+}
+
+// call sends a request and decodes the reply into out.
+func (c *Client) call(ctx context.Context, method, address string, in *request, out any) (at addresses, err error) {
 	for attempt := 1; ; attempt++ {
-		if next, err = c.send(ctx, method, address, in, out); err == nil || attempt == maxAttempts {
-			return next, err
+		if at, err = c.send(ctx, method, address, in, out); err == nil || attempt == maxAttempts {
+			return at, err
 		}
 		refused, answered := errors.AsType[*refusal](err)
 		wait := time.Duration(attempt) * time.Second
@@ -51,31 +57,31 @@ func (c *Client) call(ctx context.Context, method, address string, in *request, 
 			wait = refused.wait
 		// A POST that failed in any other way may have taken effect.
 		case !answered || refused.status < http.StatusInternalServerError || method == http.MethodPost:
-			return "", err
+			return at, err
 		}
 		if err := c.Sleep(ctx, wait); err != nil {
-			return "", err
+			return at, err
 		}
 	}
 }
 
-func (c *Client) send(ctx context.Context, method, address string, in *request, out any) (next string, err error) {
+func (c *Client) send(ctx context.Context, method, address string, in *request, out any) (at addresses, err error) {
 	var body []byte
 	if in != nil {
 		body, _ = json.Marshal(in)
 		if wait := time.Until(c.lastWrite.Add(writeGap)); wait > 0 {
 			if err := c.Sleep(ctx, wait); err != nil {
-				return "", err
+				return at, err
 			}
 		}
 		defer func() { c.lastWrite = time.Now() }()
 	}
 	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
-		return "", err
+		return at, err
 	}
 	if err := c.checkOrigin(req.URL); err != nil {
-		return "", err
+		return at, err
 	}
 	req.Header = http.Header{
 		c.tokenHeader:  {c.tokenPrefix + c.token},
@@ -85,21 +91,22 @@ func (c *Client) send(ctx context.Context, method, address string, in *request, 
 	}
 	resp, err := (&http.Client{Timeout: callTimeout, CheckRedirect: c.checkRedirect}).Do(req)
 	if err != nil {
-		return "", fmt.Errorf("no answer from %s (%w); try again later", c.base.Host, cmp.Or(errors.Unwrap(err), err))
+		return at, fmt.Errorf("no answer from %s (%w); try again later", c.base.Host, cmp.Or(errors.Unwrap(err), err))
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode >= http.StatusMultipleChoices {
-		return "", c.refusalIn(resp)
+		return at, c.refusalIn(resp)
 	}
 	if out != nil {
 		if err := json.NewDecoder(io.LimitReader(resp.Body, maxReply)).Decode(out); err != nil {
-			return "", fmt.Errorf("%s did not answer as %s's API does (%w); check the API address", c.base.Host, c.name, err)
+			return at, fmt.Errorf("%s did not answer as %s's API does (%w); check the API address", c.base.Host, c.name, err)
 		}
 	}
 	if link := nextLink.FindStringSubmatch(strings.Join(resp.Header.Values("Link"), ",")); link != nil {
-		next = link[1]
+		at.next = link[1]
 	}
-	return next, nil
+	at.answered = resp.Request.URL.String()
+	return at, nil
 }
 
 var nextLink = regexp.MustCompile(`<([^>]+)>\s*;\s*rel="?next\b`)
@@ -130,6 +137,11 @@ type refusal struct {
 }
 
 func (r *refusal) Error() string { return r.message }
+
+func refusedWith(err error, statuses ...int) bool {
+	refused, ok := errors.AsType[*refusal](err)
+	return ok && slices.Contains(statuses, refused.status)
+}
 
 func (c *Client) refusalIn(resp *http.Response) *refusal {
 	var said struct{ Message, Error, Errors json.RawMessage }

@@ -42,6 +42,14 @@ func New(config Config, remote repo.Remote, getenv func(string) string) (*Client
 	if c.base, err = parseAddress(cmp.Or(address, c.publicAPI)); err != nil {
 		return nil, err
 	}
+	// A server at https://host/gitlab has that root in its web addresses, and so in
+	// an http remote, but not in its projects' names.
+	if root, found := strings.CutSuffix(c.base.Path, c.privateAPI); found {
+		c.root = root
+	}
+	if config.Project == "" && remote.Project != "" && !remote.SSH {
+		c.Project = c.belowRoot("/" + c.Project)
+	}
 	return c, nil
 }
 
@@ -75,4 +83,9 @@ func parseAddress(address string) (*url.URL, error) {
 		return nil, fmt.Errorf("%s would carry the token in the clear; use https", base)
 	}
 	return base, nil
+}
+
+// belowRoot returns a web address's path without the server's root.
+func (c *Client) belowRoot(path string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(path, c.root+"/"), "/")
 }

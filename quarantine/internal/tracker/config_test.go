@@ -18,6 +18,8 @@ func TestWhereTheTokenWouldGo(t *testing.T) {
 		{"git@gitlab.com:a/b/shop", "GITLAB_TOKEN=t GITHUB_TOKEN=u", Config{}, "https://gitlab.com/api/v4/projects/a%2Fb%2Fshop/issues"},
 		{"git@code.test:acme/shop", "GITHUB_TOKEN=t GITHUB_API_URL=https://code.test/api/v3/", Config{}, "https://code.test/api/v3/repos/acme/shop/issues"},
 		{"git@code.test:a/b", "GITLAB_TOKEN=t GH_TOKEN=u", Config{APIURL: "https://code.test/api/v4", Project: "c/d"}, "https://code.test/api/v4/projects/c%2Fd/issues"},
+		{"https://code.test/lab/a/b.git", "GITLAB_TOKEN=t", Config{APIURL: "https://code.test/lab/api/v4"}, "https://code.test/lab/api/v4/projects/a%2Fb/issues"},
+		{"git@code.test:lab/b.git", "GITLAB_TOKEN=t", Config{APIURL: "https://code.test/lab/api/v4"}, "https://code.test/lab/api/v4/projects/lab%2Fb/issues"},
 		{"", "GITHUB_TOKEN=t GITHUB_REPOSITORY=acme/shop", Config{}, "https://api.github.com/repos/acme/shop/issues"},
 		{"git@github.com.evil.test:acme/shop", "GITHUB_TOKEN=t", Config{}, "gets no token unless"},
 		{"git@github.com:acme/shop", "GITLAB_TOKEN=t", Config{}, "set GITHUB_TOKEN or GH_TOKEN"},
@@ -39,5 +41,16 @@ func TestWhereTheTokenWouldGo(t *testing.T) {
 		case err == nil && (client.address("") != c.want || client.token != "t"):
 			t.Errorf("%s with %s: %s goes to %s, want %s", c.remote, c.env, client.token, client.address(""), c.want)
 		}
+	}
+}
+
+func TestLinksBelowARelativeRoot(t *testing.T) {
+	remote, _ := repo.ParseRemote("https://code.test/lab/a/b.git")
+	client, err := New(Config{APIURL: "https://code.test/lab/api/v4"}, remote, func(string) string { return "t" })
+	if err != nil {
+		t.Fatal(err)
+	}
+	if n, link := client.Number("https://code.test/lab/a/b/-/issues/7"), client.CommitLink("abc"); n != 7 || link != "https://code.test/lab/a/b/-/commit/abc" {
+		t.Errorf("got issue %d and %s", n, link)
 	}
 }

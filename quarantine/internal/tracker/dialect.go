@@ -18,8 +18,11 @@ type dialect struct {
 	privateAPI                          string // the path on a host of one's own
 	issues                              func(project string) string
 	newestFirst                         string // a query for open and closed issues
+	search                              func(project, word string) string
+	commits                             string // the path between a project and a commit, on the web
 	comments, editMethod                string
-	draft                               func(Draft) request
+	body                                func(text string) request
+	labels                              func([]string) any
 	state                               func(State) request
 }
 
@@ -32,6 +35,10 @@ type request struct {
 	State       string `json:"state,omitempty"`
 	StateReason string `json:"state_reason,omitempty"`
 	StateEvent  string `json:"state_event,omitempty"`
+
+	Assignees   []string `json:"assignees,omitempty"`
+	AssigneeID  int      `json:"assignee_id,omitempty"` // GitLab Free takes one
+	AssigneeIDs []int    `json:"assignee_ids,omitempty"`
 }
 
 var dialects = map[repo.Forge]dialect{
@@ -52,9 +59,12 @@ var dialects = map[repo.Forge]dialect{
 		newestFirst: "state=all&sort=created&direction=desc",
 		comments:    "/comments",
 		editMethod:  http.MethodPatch,
-		draft: func(d Draft) request {
-			return request{Title: d.Title, Body: d.Body, Labels: append([]string{}, d.Labels...)}
+		search: func(project, word string) string {
+			return "/search/issues?sort=created&q=" + url.QueryEscape("repo:"+project+" is:issue in:body "+word)
 		},
+		commits: "/commit/",
+		body:    func(text string) request { return request{Body: text} },
+		labels:  func(labels []string) any { return append([]string{}, labels...) },
 		state: func(s State) request {
 			if s == Open {
 				return request{State: "open"}
@@ -76,9 +86,12 @@ var dialects = map[repo.Forge]dialect{
 		newestFirst:     "scope=all&order_by=created_at&sort=desc",
 		comments:        "/notes",
 		editMethod:      http.MethodPut,
-		draft: func(d Draft) request {
-			return request{Title: d.Title, Description: d.Body, Labels: strings.Join(d.Labels, ",")}
+		search: func(project, word string) string {
+			return "/projects/" + url.PathEscape(project) + "/issues?scope=all&in=description&search=" + word
 		},
+		commits: "/-/commit/",
+		body:    func(text string) request { return request{Description: text} },
+		labels:  func(labels []string) any { return strings.Join(labels, ",") },
 		state: func(s State) request {
 			if s == Open {
 				return request{StateEvent: "reopen"}

@@ -145,7 +145,7 @@ func (f *Finding) Elapsed() float64 {
 
 // Reasons are the sentences that explain the label, safe to show.
 func (f *Finding) Reasons() []string {
-	reasons := []string{"", f.Evidence, f.Note}
+	reasons := []string{"", f.Evidence, f.History, f.Note}
 	if f.RerunMessage != "" {
 		reasons[0] = "reruns failed in another way: " + plain.Clip(f.RerunMessage, 500)
 	}

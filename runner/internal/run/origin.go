@@ -1,11 +1,13 @@
 package run
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -31,7 +33,7 @@ func (s *session) startOrigin(ctx context.Context) func() origin {
 		o := originInCI(os.Getenv)
 		o.Commit, o.Branch = state.Commit, cmp.Or(o.Branch, state.Branch)
 		o.Modified = slices.ContainsFunc(state.Changed, func(path string) bool { return !s.isQuarantineFile(path) }) ||
-			state.Commit != "" && (line.Value("overlay") != "" || buildReads(ctx, &tool, line, state.Untracked))
+			state.Commit != "" && (line.Value("overlay") != "" || buildReads(ctx, &tool, line, mayBeBuilt(state.Untracked)))
 		return origin{o, state}
 	})
 	go find()
@@ -81,8 +83,32 @@ func originInCI(getenv func(string) string) result.Origin {
 	return o
 }
 
+var sourceName = regexp.MustCompile(`\.(?:go|mod|work|c|cc|cpp|cxx|h|hh|hpp|hxx|m|f|F|for|f90|s|S|sx|syso)$`)
+
+// mayBeBuilt returns the files that are source, or lie below a package that embeds
+// anything. A report or a cache seldom is either, and then go need not be asked.
+func mayBeBuilt(files []string) []string {
+	embeds := map[string]bool{}
+	var below func(dir string) bool
+	below = func(dir string) bool {
+		if _, known := embeds[dir]; !known {
+			entries, _ := os.ReadDir(dir)
+			isTop := dir == filepath.Dir(dir)
+			for _, entry := range entries {
+				if isTop = isTop || entry.Name() == "go.mod" || entry.Name() == ".git"; strings.HasSuffix(entry.Name(), ".go") && !embeds[dir] {
+					text, _ := os.ReadFile(filepath.Join(dir, entry.Name()))
+					embeds[dir] = bytes.Contains(text, []byte("//go:embed"))
+				}
+			}
+			embeds[dir] = embeds[dir] || !isTop && below(filepath.Dir(dir))
+		}
+		return embeds[dir]
+	}
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !sourceName.MatchString(file) && !below(filepath.Dir(file)) })
+}
+
 // buildReads reports whether any of the files is a source of the tests or is embedded
-// in them. A report or a cache in the checkout is neither.
+// in them.
 func buildReads(ctx context.Context, tool *gotool.Tool, line goargs.Line, files []string) bool {
 	if len(files) == 0 {
 		return false

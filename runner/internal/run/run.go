@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -81,6 +82,7 @@ func Run(ctx context.Context, w *suite.Workspace, opts Options) (*result.Run, er
 	s.listing = sync.OnceValues(func() (listing, error) { return s.list(ctx) })
 	s.run = &result.Run{Seed: opts.Seed, Complete: true, Started: time.Now(), Platform: w.Go.Platform(), Flags: s.ws.Line.Conditions()}
 
+	s.run.Filtered = strings.Contains(w.Line.Value("run"), "/") || strings.Contains(w.Line.Value("skip"), "/")
 	s.origin = s.startOrigin(ctx)
 	groups, err := s.prepare(ctx)
 	for err == nil && len(groups) > 0 {
