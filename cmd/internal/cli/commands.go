@@ -14,7 +14,7 @@ func commandGroups() []commandGroup {
 		{"Run tests", commandList{runCommand, mergeCommand}},
 		{"Look up", commandList{statusCommand, whyCommand, historyCommand}},
 		{"Fix a flake", commandList{stressCommand, diagnoseCommand, verifyCommand}},
-		{"Keep a list", commandList{addCommand, removeCommand, checkCommand, syncCommand}},
+		{"Keep a list", commandList{addCommand, removeCommand, checkCommand, syncCommand, resolveCommand}},
 		// Help names these in its last line.
 		{"", commandList{completionCommand, versionCommand, helpCommand}},
 	}

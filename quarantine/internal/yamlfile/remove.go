@@ -1,7 +1,6 @@
 package yamlfile
 
 import (
-	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -12,7 +11,15 @@ import (
 // Remove returns the file without the entries that are picked. An entry's own
 // comments go with it: those among its lines and directly above them.
 func (d *Doc) Remove(picked func(entry.Entry) bool) (*Doc, error) {
-	if !slices.ContainsFunc(d.Entries, picked) {
+	return d.removeAt(func(i int) bool { return picked(d.Entries[i]) })
+}
+
+func (d *Doc) removeAt(picked func(i int) bool) (*Doc, error) {
+	first := 0
+	for first < len(d.Entries) && !picked(first) {
+		first++
+	}
+	if first == len(d.Entries) {
 		return d, nil
 	}
 	d, err := d.splice(d.makeList(), d.Entries)
@@ -24,7 +31,7 @@ func (d *Doc) Remove(picked func(entry.Entry) bool) (*Doc, error) {
 	var lastKept *yaml.Node
 	for i, item := range d.items {
 		switch {
-		case !picked(d.Entries[i]):
+		case !picked(i):
 			want, lastKept = append(want, d.Entries[i]), item
 		case !isFlow(d.tests.value):
 			patches = append(patches, patch{start: d.lineStart(d.itemStart(i)), end: d.lineStart(d.itemEnd(item))})

@@ -111,7 +111,7 @@ func (s *source) checkLines() error {
 		case !utf8.ValidString(line) || strings.Contains(line, "\x00"):
 			return faultf(n, "this line is not UTF-8 text; save the file as UTF-8")
 		case strings.HasPrefix(line, "<<<<<<<"), strings.HasPrefix(line, ">>>>>>>"), line == "=======":
-			return faultf(n, "a merge conflict is unresolved; keep the entries of both sides and delete the markers")
+			return faultf(n, `a merge conflict is unresolved; run "gotestq resolve", since keeping both sides by hand loses the lines that two entries share`)
 		}
 	}
 	return nil

@@ -1,0 +1,125 @@
+package quarantine
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/gotestq/gotestq/internal/git"
+	"github.com/gotestq/gotestq/quarantine/internal/safefile"
+	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
+)
+
+// ErrNoConflict means that there is nothing for [Resolve] to settle.
+var ErrNoConflict = errors.New("there is no merge conflict")
+
+// Resolve settles a merge conflict in the file that [Load] would read, entry by
+// entry, and returns its name. Notes tell of each choice between the two sides.
+// After an error the file is as it was. It leaves git's index alone.
+func Resolve(ctx context.Context, dir, path string) (name string, notes []string, err error) {
+	f, err := locate(dir, path)
+	if err != nil {
+		return "", nil, err
+	}
+	err = safefile.Change(ctx, f.path, 3*yamlfile.MaxSize, func() {}, func(data []byte) (merged []byte, err error) {
+		sides, marked := yamlfile.SplitConflict(data)
+		// The index has each side whole, where the markers have lines that git took
+		// for common. But only the markers have what was typed since.
+		switch staged := f.stagedConflict(ctx); {
+		case staged.Ours == nil || staged.Theirs == nil:
+		case marked && !sides.IsUnedited(staged):
+			sides.Base = staged.Base
+		case marked, bytes.IndexByte(data, 0) >= 0 && bytes.Equal(data, staged.Ours): // git puts no markers in UTF-16
+			sides, marked = staged, true
+		}
+		if !marked {
+			return nil, ErrNoConflict
+		}
+		merged, notes, err = f.merge(ctx, sides)
+		if sides.Base == nil && f.stagedConflict(ctx).Ours == nil {
+			notes = append(notes, "git no longer has the common version, so an entry that one side removed is back")
+		}
+		return merged, err
+	})
+	return f.name, notes, err
+}
+
+func (f *File) stagedConflict(ctx context.Context) (c yamlfile.Conflict) {
+	for i, side := range []*[]byte{&c.Base, &c.Ours, &c.Theirs} {
+		if text, err := (git.Repo{Dir: filepath.Dir(f.path)}).Output(ctx, "cat-file", "--filters", fmt.Sprintf(":%d:./%s", i+1, filepath.Base(f.path))); err == nil {
+			*side = []byte(text)
+		}
+	}
+	return c
+}
+
+// ResolveFiles is [Resolve] for three versions of a file, as git gives them to a
+// merge driver. The result replaces ours.
+func ResolveFiles(ctx context.Context, base, ours, theirs string) (notes []string, err error) {
+	f, err := locate(".", ours)
+	if err != nil {
+		return nil, err
+	}
+	f.name = fileName // git's names for the three mean nothing to people
+	var sides yamlfile.Conflict
+	for side, path := range map[*[]byte]string{&sides.Base: base, &sides.Ours: ours, &sides.Theirs: theirs} {
+		if _, err = os.Stat(path); err == nil {
+			*side, err = safefile.Read(path, yamlfile.MaxSize)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s cannot be read (%w); name three files, of which any may be empty", path, bare(err))
+		}
+	}
+	merged, notes, err := f.merge(ctx, sides)
+	if err != nil {
+		// git takes what a driver leaves for the conflicted file. Without markers, it
+		// would look settled, with the other side's changes gone.
+		if merged, _ = mergeLines(ctx, sides); len(merged) == 0 {
+			return nil, err
+		}
+	}
+	return notes, errors.Join(err, safefile.Change(ctx, f.path, yamlfile.MaxSize, func() {}, func([]byte) ([]byte, error) { return merged, nil }))
+}
+
+func (f *File) merge(ctx context.Context, c yamlfile.Conflict) ([]byte, []string, error) {
+	var docs [3]*yamlfile.Doc
+	for i, data := range [][]byte{c.Base, c.Ours, c.Theirs} {
+		var err error
+		if docs[i], err = yamlfile.Parse(data, f.importPath); err != nil {
+			return nil, nil, fmt.Errorf("in %s, %s:%w", []string{"the common version", "our side", "their side"}[i], f.name, err)
+		}
+	}
+	merged, notes, err := yamlfile.Merge(docs[0], docs[1], docs[2], func(base, ours, theirs string) (string, bool) {
+		switch {
+		case ours == base:
+			return theirs, true
+		case theirs == base, theirs == ours:
+			return ours, true
+		}
+		text, err := mergeLines(ctx, yamlfile.Conflict{Base: []byte(base), Ours: []byte(ours), Theirs: []byte(theirs)})
+		return string(text), err == nil
+	})
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s:%w", f.name, err)
+	}
+	return merged.Bytes(), notes, nil
+}
+
+// mergeLines is git's own merge. After a conflict it gives the text with markers.
+func mergeLines(ctx context.Context, c yamlfile.Conflict) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "gotestq-merge")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	for name, data := range map[string][]byte{"base": c.Base, "ours": c.Ours, "theirs": c.Theirs} {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	text, err := git.Repo{Dir: dir}.Output(ctx, "merge-file", "--stdout", "--diff3", "ours", "base", "theirs")
+	return []byte(text), err
+}
