@@ -13,7 +13,7 @@ func commandGroups() []commandGroup {
 	return []commandGroup{
 		{"Run tests", commandList{runCommand, mergeCommand}},
 		{"Look up", commandList{statusCommand, whyCommand, historyCommand}},
-		{"Fix a flake", commandList{stressCommand, diagnoseCommand, verifyCommand}},
+		{"Fix a flake", commandList{stressCommand, diagnoseCommand, bisectCommand, verifyCommand}},
 		{"Keep a list", commandList{addCommand, removeCommand, checkCommand, syncCommand, resolveCommand}},
 		// Help names these in its last line.
 		{"", commandList{completionCommand, versionCommand, helpCommand}},

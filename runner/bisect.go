@@ -1,0 +1,41 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/gotestq/gotestq/runner/internal/investigate"
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+// BisectOptions say which test Bisect looks into, and among which commits.
+type BisectOptions struct {
+	// Package is a pattern for one package, and Test a name as go test reports it.
+	Package, Test string
+	// Root is the directory that positions are relative to, by default go's.
+	Root string
+	// Good names a commit at which the test was sound. Without it the search
+	// steps back from HEAD.
+	Good string
+	// Budget is the time for the whole search, by default half an hour.
+	Budget time.Duration
+	// Known, if not nil, gives the test's latest failure and its diagnoses, and a
+	// commit from before its first failure if it has one.
+	Known func(result.TestID) (_ result.Suspect, passedAt string)
+	// Skip are tests that must not run as its neighbours.
+	Skip []result.TestID
+	// Progress, if not nil, is told what is being tried.
+	Progress func(line string)
+}
+
+// Bisect finds the commit that made a test flaky, among HEAD and its ancestors. It
+// runs each in a copy, and only reads the checkout. If ctx ends it, it returns its
+// best so far along with the error.
+func Bisect(ctx context.Context, args Args, opts BisectOptions) (*result.Bisection, error) {
+	opts.Budget, opts.Progress = cmp.Or(opts.Budget, 30*time.Minute), orSilent(opts.Progress)
+	if opts.Known == nil {
+		opts.Known = func(result.TestID) (none result.Suspect, _ string) { return none, "" }
+	}
+	return investigation(ctx, args, opts.Root, 0, investigate.Bisect, investigate.BisectOptions(opts))
+}

@@ -1,0 +1,97 @@
+package bisect
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/gotestq/gotestq/runner/internal/logic/stats"
+)
+
+// prior returns each commit's chance before any run. The oldest stands for itself
+// and for all before it.
+func prior(q Question) []float64 {
+	weights := make([]float64, q.Commits)
+	for age := range weights {
+		// People look for a flake soon after it comes. This makes the search step back
+		// in growing strides.
+		if weights[age] = 1 / float64(age+1) / math.Log(float64(q.Commits+1)); q.OldestIsGood {
+			weights[age] = 1 / float64(q.Commits)
+		}
+		if age < q.Hint {
+			weights[age] += 2 / float64(q.Hint)
+		}
+	}
+	weights[q.Commits-1] += 0.05
+	return weights
+}
+
+// split sums the runs at the commits up to an age, and at the older ones.
+func (s *search) split(age int) (since, before stats.Count) {
+	for at, count := range s.counts {
+		side := &since
+		if at > age {
+			side = &before
+		}
+		side.Runs, side.Failures = side.Runs+count.Runs, side.Failures+count.Failures
+	}
+	return since, before
+}
+
+// chances returns for each commit the chance that it brought the flake.
+func (s *search) chances() []float64 {
+	// Between two commits that were run, the runs fit all alike.
+	end, ages := s.beforeTest(), slices.Sorted(maps.Keys(s.counts))
+	fits := make([]float64, len(ages))
+	for i, age := range ages {
+		fits[i] = logLikelihood(s.split(age))
+	}
+	chances, best, sum := make([]float64, len(s.prior)), slices.Max(fits), 0.0
+	ages = append(ages, end)
+	for i, fit := range fits {
+		weight := math.Exp(fit - best)
+		for age := ages[i]; age < ages[i+1]; age++ {
+			chances[age] = s.prior[age] * weight
+			sum += chances[age]
+		}
+	}
+	for age := range chances {
+		chances[age] /= sum
+	}
+	return chances
+}
+
+// model is a failure rate since the commit and one before it, with their chance.
+// All are logarithms.
+type model struct{ chance, failsSince, passesSince, failsBefore, passesBefore float64 }
+
+// models has rates from nearly always to one in ten thousand. The rate before the
+// commit is not always 0, or one stray failure would decide.
+var models = sync.OnceValue(func() (all []model) {
+	for rate := 0.999; rate > 1e-4; rate *= 0.8 {
+		for _, before := range []struct{ rate, chance float64 }{{0, 0.9}, {rate / 100, 0.05}, {rate / 10, 0.05}} {
+			all = append(all, model{math.Log(before.chance), math.Log(rate), math.Log1p(-rate), math.Log(before.rate), math.Log1p(-before.rate)})
+		}
+	}
+	return all
+})
+
+// logLikelihood says how well the runs fit a commit, over all models.
+func logLikelihood(since, before stats.Count) float64 {
+	terms := make([]float64, 0, len(models()))
+	for _, m := range models() {
+		term := m.chance + float64(since.Failures)*m.failsSince + float64(since.Passes())*m.passesSince + float64(before.Passes())*m.passesBefore
+		if before.Failures > 0 {
+			term += float64(before.Failures) * m.failsBefore
+		}
+		terms = append(terms, term)
+	}
+	most, sum := slices.Max(terms), 0.0
+	for _, term := range terms {
+		if term > most-20 { // the others add nothing
+			sum += math.Exp(term - most)
+		}
+	}
+	return most + math.Log(sum)
+}
