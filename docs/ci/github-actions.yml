@@ -1,4 +1,5 @@
 # Copy to .github/workflows/test.yml, and make "verdict" the required check.
+# Copy propose-quarantine.sh to .ci/.
 name: test
 
 on:
@@ -21,14 +22,25 @@ jobs:
         shard: [1, 2, 3, 4]
     steps:
       - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0 # failures are compared with the base commit
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
       - name: Test
-        run: >-
-          go tool gotestq --shard=${{ matrix.shard }}/${{ strategy.job-total }}
-          --seed=${{ github.run_number }} --report=/tmp/shards/${{ matrix.shard }}.json
-          -coverprofile=/tmp/shard.cover ./...
+        env:
+          SHARD: ${{ matrix.shard }}
+          SHARDS: ${{ strategy.job-total }}
+          BEFORE: ${{ github.event.before }}
+        run: |
+          compare=
+          if [ -n "$GITHUB_BASE_REF" ]; then
+            compare=--since=origin/$GITHUB_BASE_REF
+          elif git cat-file -e "$BEFORE" 2>/dev/null; then
+            compare=--base=$BEFORE # a push may bring several commits
+          fi
+          go tool gotestq ${compare:+"$compare"} --shard="$SHARD/$SHARDS" --seed="$GITHUB_RUN_NUMBER" \
+            --report="/tmp/shards/$SHARD.json" -coverprofile=/tmp/shard.cover ./...
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
@@ -52,38 +64,70 @@ jobs:
           pattern: shard-*
           merge-multiple: true
           path: /tmp/shards
-      - uses: actions/cache/restore@v5
-        with:
-          path: ${{ env.GOTESTQ_HISTORY }}
-          key: gotestq-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: gotestq-
       - name: Merge
-        run: >-
-          go tool gotestq merge --no-update=${{ github.event_name == 'pull_request' }}
-          --junitfile=/tmp/results/junit.xml --html=/tmp/results/run.html
-          --coverprofile=/tmp/results/cover.out /tmp/shards/*.json
+        run: |
+          go tool gotestq history pull || true # for the line under each failure
+          go tool gotestq merge ${GITHUB_BASE_REF:+--no-update} --junitfile=/tmp/results/junit.xml \
+            --html=/tmp/results/run.html --coverprofile=/tmp/results/cover.out /tmp/shards/*.json
       - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: results
           path: /tmp/results/
           overwrite: true
-      - uses: actions/cache/save@v5
-        if: ${{ !cancelled() && github.event_name == 'push' }}
-        with:
-          path: ${{ env.GOTESTQ_HISTORY }}
-          key: gotestq-${{ github.run_id }}-${{ github.run_attempt }}
       - uses: actions/upload-artifact@v6
-        if: ${{ !cancelled() && github.event_name == 'push' }}
+        if: ${{ !cancelled() }}
+        with:
+          name: history
+          path: /tmp/gotestq-history/*/*.run # from the first * on, the path is kept
+          overwrite: true
+      - uses: actions/upload-artifact@v6
+        if: ${{ !cancelled() }}
         with:
           name: quarantine
           path: .quarantine.yaml
+          if-no-files-found: ignore # there is none until the first flake
           include-hidden-files: true
           overwrite: true
 
-  # The only job that can write, and it runs no tests.
-  propose:
+  # Not required, or an entry that expires would hold up every pull request.
+  check:
     needs: verdict
+    if: ${{ !cancelled() }}
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: history
+          merge-multiple: true
+          path: /tmp/gotestq-history
+      - run: go tool gotestq check
+
+  # The last two jobs can write, and run no tests. A fork's pull request gets neither.
+  history:
+    needs: verdict
+    if: ${{ !cancelled() && (github.event_name == 'push' || github.event.pull_request.head.repo.full_name == github.repository) }}
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: history
+          merge-multiple: true
+          path: /tmp/gotestq-history
+      - run: go tool gotestq history push
+
+  propose:
+    needs: history
     if: ${{ !cancelled() && github.event_name == 'push' }}
     runs-on: ubuntu-latest
     concurrency: gotestq-propose
@@ -91,35 +135,29 @@ jobs:
       contents: write
       issues: write
       pull-requests: write
+    env:
+      # The default token can do all of this but notify a team.
+      GITHUB_TOKEN: ${{ secrets.GOTESTQ_TOKEN || github.token }}
     steps:
       - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - uses: actions/cache/restore@v5
-        with:
-          path: ${{ env.GOTESTQ_HISTORY }}
-          key: gotestq-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: gotestq-
       - uses: actions/download-artifact@v7
         with:
-          pattern: quarantine # there is none until the first flake
+          pattern: quarantine
           merge-multiple: true
-      - name: File issues, and propose the file
-        if: ${{ hashFiles('.quarantine.yaml') != '' }}
-        env:
-          GITHUB_TOKEN: ${{ github.token }}
+          path: /tmp/run
+      - name: File issues, and update the branch
         run: |
-          go tool gotestq sync
-          git add .quarantine.yaml
-          if git diff --cached --quiet; then exit 0; fi
-          # The same change gets the same branch, and so one pull request.
-          branch="gotestq/$(git hash-object .quarantine.yaml | cut -c1-12)"
-          if git ls-remote --exit-code --heads origin "$branch"; then exit 0; fi
-          git switch -c "$branch"
-          git -c user.name='github-actions[bot]' \
-            -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
-            commit -m 'Update the test quarantine'
-          git push origin "$branch"
-          gh pr create --base main --head "$branch" --title 'Update the test quarantine' \
-            --body "From $GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID"
+          go tool gotestq history pull || true # for the counts in the issues
+          bash .ci/propose-quarantine.sh "$GITHUB_REF_NAME" /tmp/run/.quarantine.yaml
+      - name: Open its pull request
+        if: ${{ !cancelled() }}
+        run: |
+          if git ls-remote --exit-code --heads origin gotestq/quarantine && [ -z "$(gh pr list --head gotestq/quarantine)" ]; then
+            gh pr create --base "$GITHUB_REF_NAME" --head gotestq/quarantine --title 'Update the test quarantine' \
+              --body 'Each run adds its new flakes here. To drop them, close this and delete the branch.'
+          fi
