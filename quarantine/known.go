@@ -9,7 +9,6 @@ import (
 
 	"github.com/gotestq/gotestq/internal/git"
 	"github.com/gotestq/gotestq/quarantine/internal/history"
-	"github.com/gotestq/gotestq/quarantine/internal/repo"
 	"github.com/gotestq/gotestq/quarantine/internal/yamlfile"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -25,7 +24,7 @@ func (f *File) KnownFailures(ctx context.Context, h *History, standings []Standi
 		}}
 	}
 	known, versions := map[result.TestID]*result.KnownFailure{}, map[string]listing{}
-	for i, since := range h.store().SinceLastFailure(queries, repo.DefaultBranch(ctx, f.root)) {
+	for i, since := range h.store().SinceLastFailure(queries, git.Repo{Dir: f.root}.DefaultBranch(ctx)) {
 		s := standings[i]
 		if len(s.Symptoms) == 0 && s.Failures == 0 {
 			continue

@@ -7,10 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/git"
 	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/quarantine/internal/history"
-	"github.com/gotestq/gotestq/quarantine/internal/repo"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -38,7 +38,7 @@ func (h *History) Recall(ctx context.Context, d *Decision) {
 		return
 	}
 	view, _ := h.store().ViewFor(queries) // status warns of what cannot be read
-	mainBranch := sync.OnceValue(func() string { return repo.DefaultBranch(ctx, h.file.root) })
+	mainBranch := sync.OnceValue(func() string { return git.Repo{Dir: h.file.root}.DefaultBranch(ctx) })
 	for i := range queries {
 		queries[i].Exists = true
 	}

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/git"
 	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine/internal/history"
-	"github.com/gotestq/gotestq/quarantine/internal/repo"
 	"github.com/gotestq/gotestq/quarantine/internal/sharedref"
 )
 
@@ -49,7 +49,7 @@ type Exchange struct {
 // is added once, however often and from wherever it is pushed. Nothing in the
 // checkout, its .git or this machine's history changes.
 func (h *History) Push(ctx context.Context, options ShareOptions) (done Exchange, err error) {
-	mainBranch := repo.DefaultBranch(ctx, h.file.root)
+	mainBranch := git.Repo{Dir: h.file.root}.DefaultBranch(ctx)
 	err = h.exchange(ctx, options, true, func(ctx context.Context, remote *sharedref.Remote, commit string, files []sharedref.File) error {
 		volumes, unreadable := sortOut(files)
 		contents, err := remote.Read(ctx, volumes)

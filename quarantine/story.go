@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/git"
 	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/quarantine/internal/entry"
 	"github.com/gotestq/gotestq/quarantine/internal/history"
-	"github.com/gotestq/gotestq/quarantine/internal/repo"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -71,7 +71,7 @@ func (f *File) Stories(ctx context.Context, p Policy, h *History, asked result.T
 		ids = f.findNamed(view, asked.Test)
 	}
 	diagnoses, more := h.store().Diagnoses()
-	mainBranch := repo.DefaultBranch(ctx, f.root)
+	mainBranch := git.Repo{Dir: f.root}.DefaultBranch(ctx)
 	for _, id := range ids {
 		s := f.story(p, view, id, diagnoses, mainBranch)
 		if top := (result.TestID{Package: id.Package, Test: testname.Top(id.Test)}); s.Runs == 0 && len(f.byName[id]) == 0 && top != id {

@@ -30,7 +30,7 @@ func TestArchiveHoldsTheTaggedVersion(t *testing.T) {
 	}
 	clone, out := t.TempDir(), t.TempDir()
 	t.Chdir("../../..")
-	must(t, "cp", "-R", "cmd", "quarantine", "report", "runner", "go.mod", "go.sum", "README.md", clone)
+	must(t, "cp", "-R", "cmd", "internal", "quarantine", "report", "runner", "go.mod", "go.sum", "README.md", clone)
 	t.Chdir(clone)
 	must(t, "sh", "-c", "git init -q && git add -A && git -c user.name=Dev -c user.email=dev@example.test commit -qm all && git tag v1.2.3")
 	if err := release(out, []string{runtime.GOOS + "/" + runtime.GOARCH}); err != nil {

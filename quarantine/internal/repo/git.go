@@ -1,12 +1,8 @@
 package repo
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
-	"os"
-	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -47,30 +43,4 @@ func LastAuthor(ctx context.Context, root, file string, first, last int) string 
 		}
 	}
 	return latestAuthor
-}
-
-// DefaultBranch returns the branch that pull requests are merged into, as the CI
-// system or the clone knows it.
-func DefaultBranch(ctx context.Context, root string) string {
-	var event struct {
-		Repository struct {
-			DefaultBranch string `json:"default_branch"`
-		}
-	}
-	data, _ := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH"))
-	_ = json.Unmarshal(data, &event)
-	if name := cmp.Or(event.Repository.DefaultBranch, os.Getenv("CI_DEFAULT_BRANCH"), os.Getenv("BUILDKITE_PIPELINE_DEFAULT_BRANCH")); name != "" {
-		return name
-	}
-	const remote = "refs/remotes/origin/"
-	candidates := []string{remote + "HEAD", remote + "main", remote + "master", "refs/heads/main", "refs/heads/master"}
-	out, _ := askGit(ctx, root, append([]string{"for-each-ref", "--format=%(refname) %(symref)"}, candidates...)...)
-	for _, candidate := range candidates {
-		for line := range strings.Lines(out) {
-			if ref, target, _ := strings.Cut(strings.TrimSpace(line), " "); ref == candidate {
-				return cmp.Or(strings.TrimPrefix(target, remote), path.Base(ref))
-			}
-		}
-	}
-	return "main"
 }
