@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/gotestq/gotestq/runner/internal/logic/framework"
+	"github.com/gotestq/gotestq/runner/internal/logic/source"
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -26,31 +29,41 @@ func (r *reading) appendReported(failures []failure, reported []framework.Failur
 	return failures
 }
 
-// fromFramework names a failure by the user's own lines among those that led to it:
-// the one that the test was at, else the innermost.
+// fromFramework names a failure by the user's own lines among those that led to it.
 func (r *reading) fromFramework(reported framework.Failure, plain string) failure {
 	f := failure{statement: reported.Statement, plain: cmp.Or(reported.Plain, plain), vague: reported.Vague}
 	var shown framework.Place
-	if len(reported.At) > 0 {
-		shown = reported.At[0]
+	if f.statement == "" {
+		f.statement, shown = r.path(reported.At)
 	}
-	for _, at := range reported.At {
-		statement := r.Source.Statement(at.File, at.Line)
-		if statement.Text == "" || reported.Statement != "" {
-			continue
-		}
-		if f.statement == "" || statement.Function == "" {
-			f.statement, shown = statement.Text, at
-		}
-		if statement.Function == "" {
-			break
-		}
+	if shown.File == "" && len(reported.At) > 0 {
+		shown = reported.At[0]
 	}
 	if f.text = reported.Reason; shown.File != "" {
 		f.text = fmt.Sprintf("%s:%d: %s", filepath.Base(shown.File), shown.Line, reported.Reason)
 	}
 	f.headline, f.at = f.text, r.Source.At(shown.File, shown.Line)
 	return f
+}
+
+// path names the innermost of the user's lines in a stack, and those of test files
+// that led to it. Neither end will do alone: a test may call one helper twice, and a
+// helper may have two assertions. shown is the line that the test was at, else the
+// innermost.
+func (r *reading) path(stack []framework.Place) (text string, shown framework.Place) {
+	var statements []string
+	inTest := false
+	for _, at := range stack {
+		s := r.Source.Statement(at.File, at.Line)
+		if s.Text == "" || slices.Contains(statements, s.Text) || statements != nil && !strings.HasSuffix(at.File, "_test.go") {
+			continue
+		}
+		if statements == nil || !inTest && s.Function == "" {
+			shown, inTest = at, s.Function == ""
+		}
+		statements = append(statements, s.Text)
+	}
+	return source.Path(statements), shown
 }
 
 // specs turns the failures of a framework's own tests into failed subtests.
@@ -67,7 +80,12 @@ func (r *reading) specs(test string, suite *trial.Detail, reported []framework.F
 				Spec: true, CutShort: f.CutShort, Declared: r.Source.At(f.Declared.File, f.Declared.Line),
 			}})
 		}
-		failures[name] = append(failures[name], r.fromFramework(f, lastWords(suite)))
+		own := r.fromFramework(f, lastWords(suite))
+		// By its name, "GET /users/me" is a subtest of "GET /users", whose entry is not for it.
+		if _, rest, found := strings.Cut(f.Spec, "/"); found {
+			own.statement = "(/" + rest + ") " + own.statement
+		}
+		failures[name] = append(failures[name], own)
 	}
 	for _, c := range cases {
 		r.name(c.Detail, failures[c.Name]...)

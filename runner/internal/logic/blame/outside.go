@@ -53,7 +53,13 @@ func (r *reading) fromCrash(d *trial.Detail, c *crash) failure {
 	}
 	// A timeout or a signal can come at any line, and so can a write to a shared map.
 	if f.at = at; at.File != "" && strings.HasPrefix(c.headline, "panic: ") && !c.timeout {
-		f.statement = r.Source.Statement(path.Base(at.File), at.Line).Text
+		var stack []framework.Place
+		for _, own := range c.places {
+			if r.Source.Holds(own.file) {
+				stack = append(stack, framework.Place{File: path.Base(own.file), Line: own.line})
+			}
+		}
+		f.statement, _ = r.path(stack)
 	}
 	return f
 }

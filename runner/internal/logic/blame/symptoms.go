@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/gotestq/gotestq/internal/symptom"
 	"github.com/gotestq/gotestq/internal/testname"
@@ -126,10 +127,16 @@ func (r *reading) fromMessage(test string, m *trial.Message) failure {
 	if f.text = f.plain; len(lines) > 1 && !slices.ContainsFunc(lines[1:], isChange) { // of a diff, the changes say it all
 		f.text = fmt.Sprintf("%s:%d: %s", filepath.Base(m.File), m.Line, strings.Join(lines, " "))
 	}
-	if calls := r.Source.Calls(testname.Top(test), statement.Function); statement.FixedWords && statement.Function != "" && calls > 1 {
-		f.vague = fmt.Sprintf("%s fails in the same words for each of its %d calls; t.Helper() in it would tell them apart", statement.Function, calls)
+	if calls := r.Source.Calls(testname.Top(test), statement.Helper); statement.Helper != "" && calls > 1 && saysOnly(lines, statement.Words) {
+		f.vague = fmt.Sprintf("%s fails in the same words for each of its %d calls; t.Helper() in it would tell them apart", statement.Helper, calls)
 	}
 	return f
+}
+
+// saysOnly reports whether a message adds nothing but numbers to its statement's own words.
+func saysOnly(lines []string, words string) bool {
+	said := strings.FieldsFunc(symptom.Plain(strings.Join(lines, " ")), func(r rune) bool { return !unicode.IsLetter(r) })
+	return words != "" && !slices.ContainsFunc(said, func(word string) bool { return word != "N" && !strings.Contains(words, word) })
 }
 
 // unexplained names a failure that came with no error message.

@@ -22,7 +22,7 @@ type ginkgo struct{}
 const wholeSuite = "it failed outside every spec, and an entry for a whole Ginkgo suite could hide them all"
 
 var (
-	ginkgoSummary = regexp.MustCompile(`(?m)^.*?(\[(?:FAIL|PANICKED!|TIMEDOUT|INTERRUPTED|ABORTED)\].*)\n(.*)`)
+	ginkgoSummary = regexp.MustCompile(`(?m)^.*?(\[(?:FAIL|PANICKED!|TIMEDOUT|INTERRUPTED|ABORTED)\].*)`)
 	ginkgoBlock   = regexp.MustCompile(`(?m)^\S.*\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED)\] \[[\d.]+ seconds\]$`)
 	ginkgoReason  = regexp.MustCompile(`(?ms)^  \[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED)\] (.*?)\n\s*In \[[^\n]*\] at: (\S+)[^\n]*\n(.*)`)
 	ginkgoNode    = regexp.MustCompile(`\[(?:It|(?:Just)?(?:Before|After)Each|(?:Before|After)All|Report(?:Before|After)Each|DeferCleanup(?: \(\w+\))?)\] ?`)
@@ -53,9 +53,14 @@ func (g ginkgo) Failures(d *trial.Detail, src *source.Package) (failures []Failu
 	output, summary := colour.ReplaceAllString(d.Output[:at], ""), d.Output[at:]
 	blocks, cutShort := ginkgoBlocks(output), ginkgoSkipped.MatchString(colour.ReplaceAllString(summary, ""))
 	// From the end, since the middle of a long output is left out.
-	for _, m := range slices.Backward(ginkgoSummary.FindAllStringSubmatch(summary, -1)) {
-		f := Failure{Reason: "its message was lost in a long output", Plain: m[1], At: placesIn(colour.ReplaceAllString(m[2], "")), CutShort: cutShort}
-		if f.Spec = g.specName(m[1], src); f.Spec == "" {
+	for _, at := range slices.Backward(ginkgoSummary.FindAllStringSubmatchIndex(summary, -1)) {
+		// An item is a name, of any number of lines, and then a place.
+		item, _, _ := strings.Cut(summary[at[2]:], "\n\n")
+		lines := strings.Split(strings.TrimSpace(item), "\n  ")
+		name, place := strings.Join(lines[:max(1, len(lines)-1)], "\n"), colour.ReplaceAllString(lines[len(lines)-1], "")
+		summary = summary[:at[0]]
+		f := Failure{Reason: "its message was lost in a long output", Plain: lines[0], At: placesIn(place), CutShort: cutShort}
+		if f.Spec = g.specName(name, src); f.Spec == "" {
 			f.Vague = wholeSuite
 		}
 		if n := len(blocks) - 1; n >= 0 && readGinkgoBlock(blocks[n], &f) {
@@ -124,7 +129,7 @@ func (ginkgo) Select(args, only, omit []string, src *source.Package) []string {
 		for i, name := range names {
 			quoted[i] = strings.ReplaceAll(regexp.QuoteMeta(name), "_", `[_\s]`)
 		}
-		return start + "(" + strings.Join(quoted, "|") + `)\s*(/|$)`
+		return start + "(" + strings.Join(quoted, "|") + `)\s*$`
 	}
 	var own []string
 	if only != nil {

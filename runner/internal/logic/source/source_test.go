@@ -105,6 +105,13 @@ func TestA(t *testing.T) {
 }
 func wait(t *testing.T) {
 	t.Fatalf("late by %d", 1)
+}
+func TestB(t *testing.T) {
+	check := func() {
+		t.Error("no")
+	}
+	DescribeTable("sums", func(n int) { Expect(n) },
+		Entry("one", 1))
 }`
 	for _, above := range []int{0, 3} {
 		p := Load(Files{Tests: []string{"m_test.go"}, Read: func(string) ([]byte, error) { return []byte(strings.Repeat("\n", above) + text), nil }})
@@ -112,12 +119,14 @@ func wait(t *testing.T) {
 			1:  {},
 			5:  {Text: "a, err := open(); if err != nil { t.Fatal(err) }"},
 			8:  {Text: "if err := a.Close(); err != nil { t.Fatal(err) }"},
-			12: {Text: "case <-late: t.Error('no reply')", FixedWords: true},
+			12: {Text: "case <-late: t.Error('no reply')", Words: `"no reply"`},
 			14: {Text: "require.Equal(t, 1, count)"},
 			19: {Text: "'one': So(ok)"},
 			22: {Text: "'two': So(ok)"},
 			24: {Text: "(2) 'two': So(ok); So(ok)"},
-			28: {Text: "wait: t.Fatalf('late by %d', 1)", Function: "wait", FixedWords: true},
+			28: {Text: "wait: t.Fatalf('late by %d', 1)", Function: "wait", Helper: "wait", Words: `"late by %d"`},
+			32: {Text: "t.Error('no')", Helper: "check", Words: `"no"`},
+			34: {Text: "Expect(n)"},
 		} {
 			if got := p.Statement("m_test.go", above+line); got != want {
 				t.Errorf("line %d: got %+v, want %+v", line, got, want)

@@ -22,8 +22,11 @@ type Statement struct {
 	Text string
 	// Function is the one that it is in, if that is no test.
 	Function string
-	// FixedWords is true if it can say nothing but its own words and numbers.
-	FixedWords bool
+	// Helper is the name by which a test calls it: Function, or the variable that
+	// holds its function literal.
+	Helper string
+	// Words are the literals that it prints, if it calls t.Error or the like.
+	Words string
 }
 
 // Statement returns the one at a line.
@@ -45,6 +48,13 @@ func (f *file) statement(line int) (s Statement) {
 	all := placedIn(decl)
 	// The outermost that starts on the line, else the innermost that spans it.
 	own := slices.IndexFunc(all, func(other placed) bool { return f.line(other.statement.Pos()) == line })
+	// In DescribeTable("sums", func(n int) { Expect(…) }, rows…) it is the body, so that
+	// a new row changes nothing.
+	if own >= 0 && own+1 < len(all) && f.line(all[own].statement.End()) > line {
+		if body := all[own+1]; body.block != all[own].block && f.line(body.statement.End()) == line && !isReturn(body.statement) {
+			own++
+		}
+	}
 	for i := len(all) - 1; i >= 0 && own < 0; i-- {
 		if f.line(all[i].statement.Pos()) <= line && line <= f.line(all[i].statement.End()) {
 			own = i
@@ -53,14 +63,38 @@ func (f *file) statement(line int) (s Statement) {
 	if own < 0 {
 		return s
 	}
-	if s.Text = distinct(all, own); len(s.Text) > maxStatement {
-		s.Text = fmt.Sprintf("%s… %.2x", strings.ToValidUTF8(s.Text[:maxStatement-8], ""), sha256.Sum256([]byte(s.Text)))
-	}
+	s.Text = shorten(distinct(all, own), maxStatement)
 	if fn, ok := decl.(*ast.FuncDecl); ok && kind(fn.Name.Name) < 0 {
 		s.Function, s.Text = fn.Name.Name, fn.Name.Name+": "+s.Text
 	}
-	s.FixedWords = slices.ContainsFunc(f.callsAt(line), hasFixedWords)
+	s.Helper = s.Function
+	for _, outer := range all {
+		assign, ok := outer.statement.(*ast.AssignStmt)
+		if !ok {
+			continue
+		}
+		if fn, ok := assign.Rhs[0].(*ast.FuncLit); ok && f.line(fn.Pos()) <= line && line <= f.line(fn.End()) {
+			s.Helper = spell(assign.Lhs[0])
+		}
+	}
+	for _, call := range f.callsAt(line) {
+		s.Words += literalsOf(call)
+	}
 	return s
+}
+
+// Path names a statement by the calls that led to it, given from the innermost.
+func Path(statements []string) string {
+	statements = slices.Clone(statements)
+	slices.Reverse(statements)
+	return shorten(strings.Join(statements, " > "), 2*maxStatement)
+}
+
+func shorten(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return fmt.Sprintf("%s… %.2x", strings.ToValidUTF8(text[:size-8], ""), sha256.Sum256([]byte(text)))
 }
 
 // placed is a statement with what stands around it.
@@ -96,6 +130,11 @@ func placedIn(decl ast.Decl) (all []placed) {
 		return true
 	})
 	return all
+}
+
+func isReturn(node ast.Node) bool {
+	_, ok := node.(*ast.ReturnStmt)
+	return ok
 }
 
 func isIf(node ast.Node) bool {
@@ -192,12 +231,12 @@ func spell(node ast.Node) string {
 	return strings.ReplaceAll(strings.Join(strings.Fields(text.String()), " "), `"`, "'")
 }
 
-var wordVerb = regexp.MustCompile(`%[^a-zA-Z%]*[a-ce-zA-Z]`)
-
-func hasFixedWords(call *ast.CallExpr) bool {
-	if !slices.Contains(failing, Callee(call)) || len(call.Args) == 0 {
-		return false
+// literalsOf returns the strings that a call such as t.Errorf is given.
+func literalsOf(call *ast.CallExpr) (words string) {
+	for _, arg := range call.Args {
+		if literal, ok := arg.(*ast.BasicLit); ok && literal.Kind == token.STRING && slices.Contains(failing, Callee(call)) {
+			words += literal.Value
+		}
 	}
-	format, ok := call.Args[0].(*ast.BasicLit)
-	return ok && (len(call.Args) == 1 || strings.HasSuffix(Callee(call), "f") && !wordVerb.MatchString(format.Value))
+	return words
 }

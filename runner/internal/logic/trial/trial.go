@@ -150,7 +150,8 @@ func (p *Process) Find(name string) *Case {
 }
 
 // Leaves returns the failures among cases that stand by themselves: those with
-// no failed subtest, and those of a parent that raced or ended the process.
+// no failed subtest, and those of a parent that raced or ended the process. A spec
+// is no parent, whatever slashes the names of others have.
 func Leaves(cases []Case) []*Case {
 	inner := map[string]bool{}
 	for i := range cases {
@@ -162,7 +163,7 @@ func Leaves(cases []Case) []*Case {
 	}
 	var leaves []*Case
 	for i := range cases {
-		if c := &cases[i]; c.Outcome == result.OutcomeFail && (!inner[c.Name] || c.Detail.Race || c.Detail.Fatal) {
+		if c := &cases[i]; c.Outcome == result.OutcomeFail && (!inner[c.Name] || c.Detail.Race || c.Detail.Fatal || c.Detail.Spec) {
 			leaves = append(leaves, c)
 		}
 	}
