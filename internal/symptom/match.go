@@ -77,14 +77,15 @@ func fits(pieces []string, text string) bool {
 	return ok && strings.HasSuffix(text, pieces[len(pieces)-1])
 }
 
-var innermostList = regexp.MustCompile(`\[[^\[\]{}]*\]|\{[^\[\]{}]*\}`)
+// innermostList is in brackets, or is words joined by commas.
+var innermostList = regexp.MustCompile(`\[[^\[\]{}]*\]|\{[^\[\]{}]*\}|[\pL\pN_./=-]+(?:, ?[\pL\pN_./=-]+)+`)
 
 // inOrder sorts the items of a message's lists, which come in any order if they
 // come from a map.
 func inOrder(message string) string {
 	return innermostList.ReplaceAllStringFunc(message, func(list string) string {
-		items := strings.FieldsFunc(list[1:len(list)-1], func(r rune) bool { return r == ' ' || r == ',' })
+		items := strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(" ,[]{}", r) })
 		slices.Sort(items)
-		return list[:1] + strings.Join(items, " ") + list[len(list)-1:]
+		return "[" + strings.Join(items, " ") + "]"
 	})
 }

@@ -29,6 +29,8 @@ func TestWhatAListedSymptomMatches(t *testing.T) {
 		{"a.go: got … late  // check(a)", seen("a.go:9: got a reply late", "check(a)"), true},
 		{"a.go: got [a b], want [c]  // f()", seen("a.go:9: got [b a], want [c]", "f()"), true},
 		{"a.go: got [a b], want [c]  // f()", seen("a.go:9: got [a c], want [b]", "f()"), false},
+		{"a.go: got a,b,c, want none  // f()", seen("a.go:9: got c,a,b, want none", "f()"), true},
+		{"a.go: got a, want b  // f()", seen("a.go:9: got b, want a", "f()"), false},
 		{"a.go: key *** is bad  // f()", seen("a.go:9: key abc is bad", "f()"), false},
 
 		{"a.go: got N", seen("a.go:9: got 12", "check(a)"), true},
