@@ -60,6 +60,11 @@ func read(p process, test string, alone bool) experiment.Observation {
 		o.Outcome = result.OutcomePass
 	case own != nil && own.Outcome != result.OutcomeNone:
 		o.Outcome = own.Outcome
+		for _, c := range p.Cases {
+			if c.Outcome == result.OutcomeSkip && testname.Within(c.Name, test) {
+				o.Skipped = append(o.Skipped, c.Name)
+			}
+		}
 		if own.Outcome == result.OutcomeSkip {
 			o.Headline = skipReason(own)
 		} else if first := onlySkipsBelow(p.Cases, test); first != nil {
@@ -97,6 +102,7 @@ func addFailures(o *experiment.Observation, p process, test string) bool {
 			addFailure(o, p, leaf.Detail, leaf.Name+": ")
 		case testname.Within(leaf.Name, test):
 			addFailure(o, p, leaf.Detail, "")
+			o.Failed = append(o.Failed, leaf.Name)
 		}
 	}
 	return o.Outcome == result.OutcomeFail

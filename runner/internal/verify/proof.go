@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
 	"github.com/gotestq/gotestq/runner/internal/logic/stats"
 	"github.com/gotestq/gotestq/runner/result"
@@ -69,6 +70,8 @@ type Proof struct {
 	lookedOn time.Duration
 	// unseen are the symptoms that the old code has not shown.
 	unseen []string
+	// failed are the test or its subtests that have shown one there.
+	failed []string
 }
 
 // NewProof starts one.
@@ -216,6 +219,13 @@ func (p *Proof) Record(step Step, setup experiment.Setup, o experiment.Observati
 	if o.AllSubtestsSkipped { // the entry may be there for one of those
 		o.Outcome = result.OutcomeSkip
 	}
+	for _, name := range o.Skipped {
+		if !step.Old && slices.ContainsFunc(p.failed, func(failed string) bool { return testname.Within(failed, name) }) {
+			o.Outcome, o.Headline = result.OutcomeSkip, name+" fails in the old code, and skips in this"
+			p.NonPass, p.Under = &o, setup
+			return
+		}
+	}
 	listed := o.Shows(p.claim.Symptoms) || len(p.claim.Symptoms) == 0 && o.Outcome == result.OutcomeFail
 	switch {
 	case step.Old:
@@ -242,6 +252,7 @@ func (p *Proof) recordOld(step Step, o experiment.Observation, listed bool) {
 	x.Old.Add(listed)
 	x.oldSpent += o.Elapsed
 	if listed {
+		p.failed = append(p.failed, o.Failed...)
 		p.unseen = slices.DeleteFunc(slices.Clone(p.unseen), func(symptom string) bool { return o.Shows([]string{symptom}) })
 		if step.dealt {
 			x.dealtFailures++

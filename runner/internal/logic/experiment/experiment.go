@@ -142,6 +142,9 @@ type Observation struct {
 	Absent bool
 	// AllSubtestsSkipped is true for a pass in which every subtest skipped. Headline says why.
 	AllSubtestsSkipped bool
+	// Failed are the test or its subtests that failed, and Skipped its subtests that
+	// skipped in a pass.
+	Failed, Skipped []string
 	// Crasher is another test that ended the process before this one had a result.
 	Crasher string
 	// Timeout is the limit that a hanging test ran into.
