@@ -35,6 +35,14 @@ func (l listing) recordOf(run *result.Run, pkg *result.Package) history.Package 
 			pass(plain.Name)
 		}
 	}
+	// A spec that passes has no name, but it did pass if all of its suite's did.
+	for suite, all := range pkg.Suites {
+		for _, e := range l.doc.Entries {
+			if all && !failedTops[suite] && !e.Skip && e.Package == pkg.Path && testname.Top(e.Test) == suite {
+				pass(e.Test)
+			}
+		}
+	}
 	var failed []result.Test
 	for _, test := range pkg.Notable {
 		if test.Test != "" && inFirstPass(test, result.OutcomeFail) {
@@ -110,9 +118,10 @@ func withoutResult(listed []entry.Entry, run *result.Run, pkg *result.Package, p
 		explained := run.Filtered || e.Skip || !e.AppliesOn(run.Platform) || !hasFlags(run.Flags, e.Flags) ||
 			slices.ContainsFunc(pkg.Plain, func(t result.Plain) bool { return explains(t.Name, t.Skipped) }) ||
 			slices.ContainsFunc(pkg.Notable, func(t result.Test) bool { return explains(t.Test, t.Verdict != result.Pass) })
-		if explained {
+		// Of a suite that skipped some specs, nothing says which.
+		if _, isSpec := pkg.Suites[testname.Top(e.Test)]; explained {
 			notRun = append(notRun, e.Test)
-		} else {
+		} else if !isSpec {
 			missing = append(missing, e.Test)
 		}
 	}

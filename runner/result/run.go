@@ -55,6 +55,9 @@ type Package struct {
 	// "0.41s\tcoverage: 80.0% of statements", "(cached)" or "[build failed]".
 	Detail    string    `json:"detail,omitempty"`
 	Processes []Process `json:"processes,omitempty"`
+	// Suites has the tests that ran a framework's specs and passed in the first pass,
+	// where specs have no names. The value is true if none was skipped or left out.
+	Suites map[string]bool `json:"suites,omitempty"`
 	// Plain and Notable together are the package's results; see Tests.
 	Plain   []Plain `json:"-"`
 	Notable []Test  `json:"-"`

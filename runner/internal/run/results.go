@@ -23,7 +23,7 @@ var coverageLine = regexp.MustCompile(`(?m)^coverage: .*$`)
 func newPackage(path string, record *stream.Record) *result.Package {
 	pkg := &result.Package{
 		Path: path, Elapsed: record.Elapsed.Seconds(), Detail: record.Summary,
-		Cached: strings.HasPrefix(record.Summary, "(cached)"), NoTests: record.NoTestFiles,
+		Cached: strings.HasPrefix(record.Summary, "(cached)"), NoTests: record.NoTestFiles, Suites: record.Suites,
 	}
 	if !record.ExitedZero { // go leaves it off a FAIL line, which ours may not be
 		if line := coverageLine.FindString(record.After.Output); line != "" {

@@ -21,6 +21,7 @@ import (
 	"time"
 
 	"github.com/gotestq/gotestq/internal/secret"
+	"github.com/gotestq/gotestq/runner/internal/logic/framework"
 	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 	"github.com/gotestq/gotestq/runner/internal/machine/checkout"
 	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
@@ -140,6 +141,9 @@ func (s *session) round(ctx context.Context, groups []group) ([]group, error) {
 // settle makes a package's results final.
 func (s *session) settle(pkg *result.Package) {
 	s.addLeftOut(pkg)
+	for test, all := range pkg.Suites {
+		pkg.Suites[test] = all && !framework.Filters(s.ws.Line.Binary)
+	}
 	pkg = secret.Mask(s.ws.Secrets, pkg)
 	s.mu.Lock()
 	defer s.mu.Unlock()

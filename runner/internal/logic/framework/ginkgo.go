@@ -147,6 +147,11 @@ func (ginkgo) Report(args []string, file string) []string {
 	return append([]string{"-ginkgo.json-report=" + file}, args...)
 }
 
+func (ginkgo) passed(line string) (passed, all bool) {
+	passed = strings.Contains(line, "SUCCESS!") && strings.Contains(line, " Passed")
+	return passed, passed && strings.Contains(colour.ReplaceAllString(line, ""), "| 0 Pending | 0 Skipped")
+}
+
 func (ginkgo) Tells(string) bool { return false }
 
 func (ginkgo) Results(report string) (cases []trial.Case) {

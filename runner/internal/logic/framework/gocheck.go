@@ -18,11 +18,13 @@ import (
 type gocheck struct{}
 
 var (
-	gocheckHeader = regexp.MustCompile(`(?m)^(START|PASS|FAIL|PANIC|SKIP|MISS|FAIL EXPECTED): (\S+:\d+): (\pL[\pL\pN_]*\.[\pL\pN_]+)(.*)\n`)
-	gocheckSource = regexp.MustCompile(`(?m)^\S+\.go:\d+:\n`)
-	gocheckReason = regexp.MustCompile(`(?m)^\.\.\. (?:Error: )?(.*?)(?: \(PC=\w+\))?$`)
-	gocheckTotals = regexp.MustCompile(`(?m)^OOPS: .*`)
-	gocheckFailed = regexp.MustCompile(`(\d+) (?:FAILED|PANICKED|FIXTURE-PANICKED)`)
+	gocheckHeader  = regexp.MustCompile(`(?m)^(START|PASS|FAIL|PANIC|SKIP|MISS|FAIL EXPECTED): (\S+:\d+): (\pL[\pL\pN_]*\.[\pL\pN_]+)(.*)\n`)
+	gocheckSource  = regexp.MustCompile(`(?m)^\S+\.go:\d+:\n`)
+	gocheckReason  = regexp.MustCompile(`(?m)^\.\.\. (?:Error: )?(.*?)(?: \(PC=\w+\))?$`)
+	gocheckTotals  = regexp.MustCompile(`(?m)^OOPS: .*`)
+	gocheckPassed  = regexp.MustCompile(`^OK: \d+ passed`)
+	gocheckFilters = []string{"check.f", "gocheck.f"}
+	gocheckFailed  = regexp.MustCompile(`(\d+) (?:FAILED|PANICKED|FIXTURE-PANICKED)`)
 )
 
 func (gocheck) usedBy(src *source.Package) string {
@@ -106,7 +108,7 @@ func gocheckProblems(method Failure) (problems []Failure) {
 // Select can leave out methods only where the user has no filter: gocheck takes one
 // pattern, and a regular expression cannot say "and".
 func (gocheck) Select(args, only, omit []string, _ *source.Package) []string {
-	unfiltered := withoutFlags(args, "check.f", "gocheck.f")
+	unfiltered := withoutFlags(args, gocheckFilters...)
 	switch {
 	case only != nil:
 		return append([]string{"-check.f=^(" + strings.ReplaceAll(regexp.QuoteMeta(strings.Join(only, " ")), " ", "|") + ")$"}, unfiltered...)
@@ -146,6 +148,11 @@ func allBut(names []string, afterDot bool) string {
 }
 
 func (gocheck) Report(args []string, _ string) []string { return append([]string{"-check.v"}, args...) }
+
+func (gocheck) passed(line string) (passed, all bool) {
+	passed = strings.HasPrefix(line, "OK: ") && gocheckPassed.MatchString(line)
+	return passed, passed && !strings.Contains(line, "skipped")
+}
 
 func (gocheck) Tells(line string) bool { return gocheckHeader.MatchString(line) }
 

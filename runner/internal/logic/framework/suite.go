@@ -24,13 +24,32 @@ type Suite interface {
 	Report(args []string, file string) []string
 	// Tells reports whether a line of output belongs to that report.
 	Tells(line string) bool
+	// passed reports whether a line is the last of a suite that passed, and whether
+	// it says that every spec ran.
+	passed(line string) (passed, all bool)
 	// Results reads the report's file, or its lines, for the specs that did not fail.
 	Results(report string) []trial.Case
 }
 
+var suites = []Suite{ginkgo{}, gocheck{}}
+
+// SuitePassed reports whether a line is the last of a suite that passed, and whether
+// it says that every spec ran. It sees each line of a run, so it has to be quick.
+func SuitePassed(line string) (passed, all bool) {
+	for _, suite := range suites {
+		if passed, all = suite.passed(line); passed {
+			break
+		}
+	}
+	return passed, all
+}
+
+// Filters reports whether a binary's own arguments leave out specs without a word.
+func Filters(args []string) bool { return len(withoutFlags(args, gocheckFilters...)) < len(args) }
+
 // SuiteOf returns the framework whose specs a top-level test runs, or nil.
 func SuiteOf(src *source.Package, test string) Suite {
-	for _, suite := range []Suite{ginkgo{}, gocheck{}} {
+	for _, suite := range suites {
 		entry := suite.usedBy(src)
 		if entry == "" || !strings.HasPrefix(test, "Test") {
 			continue

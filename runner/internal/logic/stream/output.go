@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gotestq/gotestq/runner/internal/logic/framework"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -47,6 +48,12 @@ func (c *Collector) output(e *result.Event) {
 		}
 		t.failLine = ""
 		t.capture.add(e.Output, &c.opts)
+		if passed, all := framework.SuitePassed(e.Output); passed && t.parent == nil {
+			if c.record.Suites == nil {
+				c.record.Suites = map[string]bool{}
+			}
+			c.record.Suites[t.name] = all
+		}
 		return
 	}
 	c.outside.add(e.Output, &c.opts)

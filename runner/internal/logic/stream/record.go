@@ -31,6 +31,8 @@ type Record struct {
 	LastLine    string
 	// Outside is what no test printed, and After its part behind the closing line.
 	Outside, After *trial.Detail
+	// Suites is as in a result.Package, but knows nothing of filters.
+	Suites map[string]bool
 	// Summary is what go printed behind the package's path.
 	Summary string
 	// FailedBuild names the build unit that broke the package, if go said.
