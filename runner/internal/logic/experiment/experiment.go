@@ -43,6 +43,9 @@ type Setup struct {
 	PinRand bool
 	// Seeds are seeds that the test printed, as NAME=value or -flag=value.
 	Seeds []string
+	Pin   Pin
+	// Clock, unless zero, is the time at which the wall clock starts.
+	Clock time.Time
 
 	CPU   int    // GOMAXPROCS, or 0 for the machine's
 	Zone  string // TZ, or empty for the machine's
@@ -72,7 +75,10 @@ type Delay struct {
 func (s Setup) Alone() bool { return !s.Everyone && len(s.Among) == 0 }
 
 // Key is equal for equal setups.
-func (s Setup) Key() string { return fmt.Sprintf("%v", s) }
+func (s Setup) Key() string {
+	type fields Setup // without String, which leaves some out
+	return fmt.Sprint(fields(s), s.Pin.Others)
+}
 
 // String describes the setup in a few words.
 func (s Setup) String() string {
@@ -83,8 +89,10 @@ func (s Setup) String() string {
 		}
 	}
 	add(s.Shuffle != 0, "-shuffle=%d", s.Shuffle)
+	add(s.Pin.Any(), "%s", s.Pin)
 	add(s.Seed != 0, "seed %d", s.Seed)
 	add(len(s.Seeds) > 0, "%s", strings.Join(s.Seeds, " "))
+	add(!s.Clock.IsZero(), "at %s", s.Clock.Format(time.RFC3339Nano))
 	add(s.CPU != 0, "GOMAXPROCS=%d", s.CPU)
 	add(s.Zone != "", "TZ=%s", s.Zone)
 	add(s.OwnDirs, "in your own home and temp directory")
