@@ -116,6 +116,16 @@ func (h *History) Conditions(id result.TestID) (result.Conditions, bool) {
 	return tallies[0].Last.Detail().Conditions, tallies[0].Failures > 0
 }
 
+// Diagnoses returns a function that gives those of a test, the newest first. It reads
+// the history when it is first called, and may be called from several goroutines.
+func (h *History) Diagnoses() func(result.TestID) []*result.Diagnosis {
+	read := sync.OnceValues(h.store().Diagnoses)
+	return func(id result.TestID) []*result.Diagnosis {
+		all, _ := read()
+		return all.Of(id)
+	}
+}
+
 // Remember keeps a diagnosis, for status, sync and verify.
 func (h *History) Remember(d result.Diagnosis) error {
 	d = secret.Mask(h.file.secrets, d)

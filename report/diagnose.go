@@ -19,9 +19,13 @@ func WriteDiagnosis(out io.Writer, d *result.Diagnosis, owner string) error {
 	field("test:", plain.LogLine(d.String()))
 	field("failure:", sentences(d.Message)...)
 	field("cause:", append([]string{string(d.Cause)}, sentences(d.Summary)...)...)
+	for i, step := range d.Steps {
+		field(map[int]string{0: "steps:"}[i], fmt.Sprintf("%d. %s", i+1, plain.LogLine(step)))
+	}
 	if d.Where.File != "" {
 		field("look at:", strings.TrimSpace(plain.LogLine(fmt.Sprintf("%s:%d  %s", d.Where.File, d.Where.Line, owner))))
 	}
+	field("remedy:", sentences(d.Remedy)...)
 	for _, note := range d.Notes {
 		field("note:", sentences(note)...)
 	}

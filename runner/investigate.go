@@ -25,6 +25,11 @@ type StressOptions struct {
 	// Load keeps the processors busy. Shared gives all runs one home and temp
 	// directory. PinRand seeds math/rand from each run's seed.
 	Load, Shared, PinRand bool
+	// Pin makes math/rand, map order and select follow each run's seed, for each test
+	// by itself. PinSchedule does so too, and lets the seed pick the order of goroutines.
+	Pin, PinSchedule bool
+	// Clock, unless zero, is the time at which each run's wall clock starts.
+	Clock time.Time
 	// Seed is every run's seed, or 0 to give each its own.
 	Seed int64
 	// DelayAt is the FILE:LINE of a statement that is reached late by Delay.
@@ -53,8 +58,8 @@ type DiagnoseOptions struct {
 	Package, Test string
 	// Root is the directory that positions are relative to, by default go's.
 	Root string
-	// Budget is the time for experiments, by default two minutes. It starts once
-	// the tests are built.
+	// Budget is the time for experiments, by default two minutes. Building takes
+	// none of it.
 	Budget time.Duration
 	// Recorded, if not nil, gives the conditions of the test's latest failure.
 	Recorded func(result.TestID) result.Conditions

@@ -54,10 +54,15 @@ type Options struct {
 	// Base is a git ref, whose merge base with HEAD failures are compared with, or
 	// "none". If empty it is Since, or else is found from the CI job or the clone.
 	Base string
+	// Diagnoses, if set, gives those of a changed test. The seed or time of each is
+	// among its first extra runs. It is called from several goroutines.
+	Diagnoses func(result.TestID) []*result.Diagnosis
 	// Isolate gives each package a fresh environment in the first pass too.
 	Isolate bool
 	// PinRand seeds math/rand and math/rand/v2 from Seed.
 	PinRand bool
+	// Pin makes math/rand, map order and select follow Seed, for each test by itself.
+	Pin bool
 
 	// Event, Progress and Settled, if set, are called one at a time as the run
 	// goes. A package's last event is not sent: Settled, once for each package,
@@ -78,6 +83,9 @@ func (o *Options) fillIn(args Args) {
 	}
 	if o.Excuses == nil {
 		o.Excuses = func(result.TestID, []string) bool { return false }
+	}
+	if o.Diagnoses == nil {
+		o.Diagnoses = func(result.TestID) []*result.Diagnosis { return nil }
 	}
 	if o.Event == nil {
 		o.Event = func(*result.Event) {}

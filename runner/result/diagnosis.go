@@ -25,7 +25,11 @@ type Diagnosis struct {
 	Culprits []string `json:"culprits"`
 	// Summary is the cause in a plain sentence.
 	Summary string `json:"summary"`
-	Repro   string `json:"repro"`
+	// Steps tell the order of goroutines in which it fails, for CauseSchedule.
+	Steps []string `json:"steps,omitempty"`
+	// Remedy is what usually cures that kind of failure, if anything does.
+	Remedy string `json:"remedy,omitempty"`
+	Repro  string `json:"repro"`
 	// Message is the failure under study in one line, if it showed.
 	Message string `json:"message,omitempty"`
 	// Notes are sentences on what was left out or left behind.

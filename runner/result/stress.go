@@ -13,6 +13,8 @@ type Stress struct {
 	High    float64 `json:"high"`
 	Copies  int     `json:"copies"`  // processes at once
 	Elapsed float64 `json:"elapsed"` // seconds
+	// Repro is the command for the first failure, if there was one.
+	Repro string `json:"repro,omitempty"`
 	// Groups sorts the runs that did not pass by symptom, the commonest first.
 	// Past twenty different ones, no more are kept.
 	Groups []StressGroup `json:"groups"`

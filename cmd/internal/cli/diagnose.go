@@ -20,8 +20,9 @@ var diagnoseCommand = &command{
 	operands: "PACKAGE TEST [flags] [go test's flags]",
 	summary:  "find out why a test flakes",
 	about: `Diagnose changes one thing at a time until it knows what makes a test fail:
-other tests, a second run, copies at once, GOMAXPROCS, a random seed, the time
-zone, a data race, a line that is late, or load. It prints its evidence, the
+other tests, a second run, copies at once, GOMAXPROCS, the order of a map, the
+choice of a select, the clock, a random seed, the time zone, a data race, a line
+that is late, load, or the order of goroutines. It prints its evidence, the
 cause, and a command that makes the test fail.
 
 It starts from the test's last failure in the history, its entry's flags and the

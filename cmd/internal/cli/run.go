@@ -51,6 +51,7 @@ Examples:
 		flags.StringVar(&o.Base, "base", "", "compare failures with the commit at which HEAD left git's `REF`, or none (default: stuck tests only, with the target or default branch)")
 		flags.BoolVar(&o.Isolate, "isolate", false, "give each package fresh home and temp directories in the first pass too")
 		flags.BoolVar(&o.PinRand, "pin-rand", false, "seed math/rand and math/rand/v2 from the run's seed")
+		flags.BoolVar(&o.Pin, "pin", false, "make map order, select and math/rand follow the run's seed")
 		return r.run
 	},
 }
@@ -97,6 +98,7 @@ func (r *runFlags) run(ctx context.Context, c *call) error {
 	o.Root, o.Skip, o.Remembered = file.Root(), file.Skipped(policy), history.Timings()
 	o.Excuses = func(id result.TestID, symptoms []string) bool { return file.Excuses(policy, id, symptoms) }
 	o.ExcusesAll = func(id result.TestID) bool { return file.ExcusesAll(policy, id) }
+	o.Diagnoses = history.Diagnoses()
 	o.Event, o.Progress, o.Stderr = out.Event, out.Progress, out.Stderr()
 	o.Settled = func(pkg *result.Package) { out.Settled(pkg, file.Rule(policy, pkg)) }
 	run, err := runner.Run(ctx, args, *o)

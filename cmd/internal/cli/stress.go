@@ -6,6 +6,7 @@ import (
 	"flag"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gotestq/gotestq/quarantine"
@@ -35,6 +36,8 @@ Examples:
   gotestq stress --budget=5m --load -race ./cart
   gotestq stress -run=. -shuffle=on ./cart TestCheckout
   gotestq stress -p=8 --shared ./models TestDownload
+  gotestq stress --pin-schedule -failfast ./bank TestTransfer
+  gotestq stress --clock=2031-12-31T23:59:59Z ./billing
   gotestq stress --delay=cart/cart.go:41=100ms ./cart TestCheckout`,
 	goFlags: true,
 	define: func(flags *flag.FlagSet) action {
@@ -45,6 +48,9 @@ Examples:
 		flags.BoolVar(&opts.Shared, "shared", false, "give all runs the same home and temp directory")
 		flags.Int64Var(&opts.Seed, "seed", 0, "give every run the seed `N` (default: each has its own)")
 		flags.BoolVar(&opts.PinRand, "pin-rand", false, "seed math/rand and math/rand/v2 from each run's seed")
+		flags.BoolVar(&opts.Pin, "pin", false, "make map order, select and math/rand follow each run's seed")
+		flags.BoolVar(&opts.PinSchedule, "pin-schedule", false, "--pin, and let the seed pick the order of goroutines")
+		flags.Func("clock", "start the wall clock at this `TIME`, such as "+clockExample, func(text string) error { return setClock(&opts, text) })
 		flags.Func("delay", "pause before a statement, given as `FILE:LINE=TIME`", func(text string) error { return setDelay(&opts, text) })
 		store := defineFileFlag(flags)
 		asJSON := flags.Bool("json", false, "print the result as JSON")
@@ -55,6 +61,17 @@ Examples:
 			return stress(ctx, c, store, opts, *asJSON || c.goArgs.Flag("json") == "true")
 		}
 	},
+}
+
+const clockExample = "2031-05-14T23:00:00Z"
+
+func setClock(opts *runner.StressOptions, text string) (err error) {
+	// RFC 3339 allows a small t and z, and a space between date and time.
+	opts.Clock, err = time.Parse(time.RFC3339, strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1))
+	if err != nil || opts.Clock.IsZero() {
+		return errors.New("want a date, a time and a zone as in RFC 3339, such as " + clockExample + " or 2031-05-14T23:00:00+02:00")
+	}
+	return nil
 }
 
 var delayForm = regexp.MustCompile(`^(.+:\d+)=([^=]+)$`)

@@ -129,6 +129,9 @@ func suspects(file *quarantine.File, dir string, standings []quarantine.Standing
 	for _, s := range standings {
 		here := len(s.Platforms) == 0 || len(otherPlatforms(s, platform)) < len(s.Platforms)
 		if here && !slices.ContainsFunc(all, func(other result.Suspect) bool { return other.TestID == s.TestID }) {
+			if d := s.Diagnosis; len(s.Diagnoses) == 0 && d != nil && slices.Contains(repeatable, d.Cause) {
+				s.Diagnoses = []*result.Diagnosis{d}
+			}
 			all = append(all, result.Suspect{TestID: s.TestID, Runs: s.Runs, Failures: s.Failures, Conditions: s.Conditions, Diagnoses: s.Diagnoses})
 			packages = append(packages, s.Package)
 		}
@@ -183,3 +186,6 @@ func concludeVerify(ctx context.Context, w io.Writer, file *quarantine.File, cle
 	fmt.Fprintf(w, "%s: %d of %s cleared%s\n", verdict, len(cleared), plain.Count(all, "test"), next)
 	return exit(status)
 }
+
+// repeatable are the causes that an entry alone says how to bring about.
+var repeatable = []result.Cause{result.CauseMap, result.CauseSelect, result.CauseClock, result.CauseSchedule}

@@ -32,6 +32,7 @@ var flagSettings = map[string]func(string) (string, error){
 	"no-replay":    parseSwitch,
 	"no-update":    parseSwitch,
 	"isolate":      parseSwitch,
+	"pin":          parseSwitch,
 	"pin-rand":     parseSwitch,
 	"budget":       parseBudget,
 	"base":         parseRef,

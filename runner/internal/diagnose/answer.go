@@ -19,10 +19,20 @@ func (s *search) answer(factors []*factor) Answer {
 		notes = append(notes, fmt.Sprintf("Runs that failed another way were not counted (%d), such as: %s", s.target.others, s.target.other.Headline))
 	}
 	return Answer{
-		Cause: f.cause, Culprits: f.culprits, Summary: f.summary,
+		Cause: f.cause, Culprits: f.culprits, Summary: f.summary, Steps: f.steps, Remedy: remedies[f.cause],
 		Failing: f.failing, Count: s.record(f.failing).Count, Failure: s.target.first,
 		Evidence: append(s.table(), f.proof...), Notes: notes, Stopped: s.stopped,
+		Unfinished: s.lead != nil || slices.ContainsFunc(factors, func(f *factor) bool {
+			return !f.closed && (f.turns == 0 || f.unfinished != nil && f.unfinished())
+		}),
 	}
+}
+
+var remedies = map[result.Cause]string{
+	result.CauseMap:      "Sort the keys, as with slices.Sorted(maps.Keys(m)), or compare without regard to order.",
+	result.CauseSelect:   "Check the case that should win in a select of its own first, or let the test accept either.",
+	result.CauseClock:    "Pass the time in, so that the test can fix it, or run the test under testing/synctest.",
+	result.CauseSchedule: "Make the steps around those lines one, under a lock or with one atomic operation, or order them: take locks in one order, and wait for what must come first.",
 }
 
 // noCause says what is known when nothing was confirmed.
@@ -76,14 +86,22 @@ func group(setup experiment.Setup) string {
 		return "with some of the tests"
 	case setup.Shuffle != 0:
 		return "with all tests, shuffled"
+	case setup.Pin.Schedule:
+		return "alone, with seeded schedules"
+	case setup.Pin.Maps != 0:
+		return "alone, with the map order of an earlier run"
+	case setup.Pin.Selects != 0:
+		return "alone, with the select order of an earlier run"
+	case !setup.Clock.IsZero():
+		return "alone, at other times"
+	case setup.Delay.Pause != 0:
+		return "alone, with one line late"
 	case setup.Seed != 0 || len(setup.Seeds) > 0:
 		return "alone, with the seed of an earlier run"
 	case setup.CPU != 0:
 		return "alone, at GOMAXPROCS from 1 to 128"
 	case setup.Zone != "":
 		return "alone, in time zones around the world"
-	case setup.Delay.Pause != 0:
-		return "alone, with one line late"
 	}
 	return setup.String()
 }

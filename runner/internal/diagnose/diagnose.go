@@ -10,6 +10,7 @@ package diagnose
 import (
 	"errors"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
@@ -19,12 +20,18 @@ import (
 
 // ErrorRate bounds the chance that one diagnosis names a cause that makes no
 // difference, over all the conditions that it tries.
-const ErrorRate = 0.01
+const ErrorRate = 0.003
+
+// ErrTooSlow is an Executor's answer to a run that has passed its limit.
+var ErrTooSlow = errors.New("the run was given up")
 
 // Executor runs the test. An experiment.Unavailable error rules out one kind of
 // experiment, and any other ends the search.
 type Executor interface {
-	Run(experiment.Setup) (experiment.Observation, error)
+	// Run gives up with ErrTooSlow after a limit, unless that is 0.
+	Run(setup experiment.Setup, limit time.Duration) (experiment.Observation, error)
+	// Trace runs a pinned setup, and tells what it did at which lines.
+	Trace(experiment.Setup) ([]experiment.Event, error)
 	// Sites lists the lines that the test reaches and that can be delayed.
 	Sites() ([]string, error)
 	// Files lists the paths that the test makes in its home and temp directories
@@ -42,6 +49,8 @@ type Question struct {
 	// CPU and Zone are the machine's own, which a Setup leaves unsaid.
 	CPU  int
 	Zone string
+	// Now is the time from which others are chosen.
+	Now time.Time
 	// Budget only divides the time between kinds of experiment. The Executor keeps it.
 	Budget time.Duration
 	// Seed decides every choice of the search.
@@ -53,6 +62,9 @@ type Answer struct {
 	Cause    result.Cause
 	Culprits []string
 	Summary  string
+	// Steps tell a schedule, and Remedy is the usual cure for the cause.
+	Steps  []string
+	Remedy string
 	// Failing is the setup that shows the failure best, and Count its record.
 	// Count has no failures if none was seen.
 	Failing experiment.Setup
@@ -63,6 +75,8 @@ type Answer struct {
 	Notes    []string
 	// Stopped is the error that ended the search early, if one did.
 	Stopped error
+	// Unfinished is true if there was a lead to follow, or something left to try.
+	Unfinished bool
 }
 
 // search is the state of one diagnosis. After an error in stopped, every run
@@ -79,9 +93,14 @@ type search struct {
 	spent         time.Duration
 	stopped       error
 	confirmations int
+	round         int
 	current       *factor
 	failures      []experiment.Observation // of the test alone, with seeds not tried again yet
 	passSeed      int64
+	delays        *delays
+	// limit is that of the next run, if not 0. slowPackage is true once a run of all tests has passed it.
+	limit       time.Duration
+	slowPackage bool
 
 	lead  *finding // looks like the cause, and is not confirmed
 	found *finding
@@ -93,6 +112,7 @@ type finding struct {
 	cause            result.Cause
 	culprits         []string
 	summary          string
+	steps            []string
 	failing, control experiment.Setup
 	proof            []result.Experiment
 }
@@ -108,6 +128,7 @@ func Find(executor Executor, q Question) Answer {
 		records: map[string]*record{},
 		current: &factor{},
 	}
+	s.delays = &delays{search: s}
 	factors := s.factors()
 	if s.start() {
 		s.rounds(factors)
@@ -132,7 +153,7 @@ func (s *search) start() bool {
 // rounds gives each factor a turn, again and again, in the order in which
 // causes outrank each other.
 func (s *search) rounds(factors []*factor) {
-	for s.stopped == nil {
+	for ; s.stopped == nil; s.round++ {
 		var open []*factor
 		for _, f := range factors {
 			if !f.closed && f.turns < s.turnsWanted() {
@@ -141,6 +162,9 @@ func (s *search) rounds(factors []*factor) {
 		}
 		if len(open) == 0 {
 			return
+		}
+		if quick := slices.DeleteFunc(slices.Clone(open), s.waits); len(quick) > 0 {
+			open = quick
 		}
 		for _, f := range s.affordable(open) {
 			if s.turn(f); s.found != nil {
@@ -153,11 +177,18 @@ func (s *search) rounds(factors []*factor) {
 func (s *search) turn(f *factor) {
 	before := s.spent
 	s.current = f
+	wasSlow := s.slowPackage
 	f.try(f.turns)
 	f.spent += s.spent - before
-	if s.stopped == nil {
+	if s.stopped == nil && s.slowPackage == wasSlow { // a turn that only found that out does not count
 		f.turns++
 	}
+}
+
+// waits holds back the runs of a slow package until the experiments with the test
+// alone have had two turns each, or a quarter of the budget.
+func (s *search) waits(f *factor) bool {
+	return f.needsPackage && s.slowPackage && f.turns == 0 && s.round < 2 && s.spent < s.asked.Budget/4
 }
 
 // affordable keeps a slow kind of experiment, such as a run of the whole
@@ -193,8 +224,11 @@ func (s *search) check(err error) bool {
 	why, unavailable := errors.AsType[experiment.Unavailable](err)
 	switch {
 	case unavailable && !s.current.closed:
-		s.current.closed = true
-		s.notes = append(s.notes, why.Error())
+		if s.current.closed = true; !slices.Contains(s.notes, why.Error()) {
+			s.notes = append(s.notes, why.Error())
+		}
+	case errors.Is(err, ErrTooSlow):
+		s.slowPackage = true
 	case !unavailable && err != nil:
 		s.stopped = err
 	}

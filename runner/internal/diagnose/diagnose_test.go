@@ -3,10 +3,14 @@ package diagnose
 import (
 	"errors"
 	"flag"
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
 
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
 	"github.com/gotestq/gotestq/runner/result"
@@ -34,6 +38,12 @@ func (s score) check(t *testing.T) {
 	}
 }
 
+func (p planted) logMistake(t *testing.T, a Answer) {
+	if !p.isRight(a) && a.Cause != result.CauseUnknown {
+		t.Logf("%s was taken for %s %q", p.name, a.Cause, a.Culprits)
+	}
+}
+
 func TestPlantedCauses(t *testing.T) {
 	var total score
 	for _, p := range causes {
@@ -44,6 +54,7 @@ func TestPlantedCauses(t *testing.T) {
 				s := newSimulation(uint64(total.all), 40)
 				p.plant(s, rate)
 				a := s.find(Question{})
+				p.logMistake(t, a)
 				own.add(p.isRight(a), a)
 				total.add(p.isRight(a), a)
 				processes += s.processes
@@ -84,6 +95,7 @@ func TestCauseAboveNoise(t *testing.T) {
 				return planted(w)
 			}
 			a := s.find(Question{})
+			p.logMistake(t, a)
 			total.add(p.isRight(a), a)
 		}
 	}
@@ -181,5 +193,100 @@ func TestStoppedEarlyGivesALeadAndNoCause(t *testing.T) {
 	a := s.find(Question{})
 	if a.Cause != result.CauseUnknown || len(a.Culprits) > 0 || !strings.Contains(a.Summary, "lead") || a.Failing.Alone() || !errors.Is(a.Stopped, errBudget) {
 		t.Errorf("got %s %q in %s: %s", a.Cause, a.Culprits, a.Failing, a.Summary)
+	}
+}
+
+func TestSlowPackageComesAfterTheTestAlone(t *testing.T) {
+	for _, p := range causes {
+		s := newSimulation(1, 40)
+		s.wholeSuite = 35 * time.Second
+		p.plant(s, 1)
+		wanted := 20 * time.Second
+		switch p.cause {
+		case result.CauseOrder, result.CauseNeeds: // one run of the package, and no second
+			wanted = 30*time.Second + s.wholeSuite
+		case result.CauseSchedule, result.CauseTiming:
+			wanted = 30 * time.Second
+		}
+		budget := s.remaining
+		if a := s.find(Question{}); !p.isRight(a) || budget-s.remaining > wanted {
+			t.Errorf("%s: got %s %q after %s", p.name, a.Cause, a.Culprits, budget-s.remaining)
+		}
+	}
+}
+
+func TestAnUnfitToolchainLeavesTheOtherCauses(t *testing.T) {
+	s := newSimulation(1, 10)
+	s.unfit = true
+	s.at(1, func(w world) bool { return w.Load })
+	if a := s.find(Question{}); a.Cause != result.CauseTiming || !slices.Equal(a.Notes, []string{"unfit"}) {
+		t.Errorf("got %s, with the notes %q", a.Cause, a.Notes)
+	}
+}
+
+func TestMoreTimeIsOfferedOnlyIfSomethingIsLeft(t *testing.T) {
+	for budget, want := range map[time.Duration]bool{time.Second: true, 2 * time.Minute: false} {
+		s := newSimulation(1, 10)
+		s.remaining = budget
+		s.at(0, func(world) bool { return false })
+		if a := s.find(Question{}); a.Stopped == nil || a.Unfinished != want {
+			t.Errorf("after %s: stopped by %v, unfinished %t", budget, a.Stopped, a.Unfinished)
+		}
+	}
+}
+
+func TestTheClockIsDescribed(t *testing.T) {
+	for want, fails := range map[string]func(time.Time) bool{
+		"that second of other minutes": func(t time.Time) bool { return t.Second() >= 58 },
+		"that time of other days":      func(t time.Time) bool { return t.Hour() >= 22 },
+		"that day of other weeks":      func(t time.Time) bool { return t.Weekday() == time.Sunday },
+		"that day of other months":     func(t time.Time) bool { return t.Day() == 31 },
+		"that day of other years":      func(t time.Time) bool { return t.YearDay() == 1 },
+		"from about 2038-01-19T03:1":   func(t time.Time) bool { return t.Unix() > math.MaxInt32 },
+		"daylight saving time in Europe/Berlin": func(t time.Time) bool {
+			berlin, _ := time.LoadLocation("Europe/Berlin")
+			return t.In(berlin).AddDate(0, 0, 1).Sub(t) != 24*time.Hour
+		},
+	} {
+		s := newSimulation(1, 10)
+		s.at(1, func(w world) bool { return fails(w.now) })
+		if a := s.find(Question{}); a.Cause != result.CauseClock || !fails(a.Failing.Clock) || !strings.Contains(a.Summary, want) {
+			t.Errorf("got %s: %s\nwant %q", a.Cause, a.Summary, want)
+		}
+	}
+}
+
+func TestFewestKeepsJustWhatIsNeeded(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		lines := rapid.SliceOfNDistinct(rapid.StringN(1, 3, -1), 1, 40, rapid.ID).Draw(t, "lines")
+		needed := rapid.SliceOfN(rapid.SampledFrom(lines), 1, 4).Draw(t, "needed")
+		got := fewest(lines, func(some []string) bool {
+			return !slices.ContainsFunc(needed, func(line string) bool { return !slices.Contains(some, line) })
+		})
+		if want := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !slices.Contains(needed, line) }); !slices.Equal(got, want) {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	})
+}
+
+func TestTell(t *testing.T) {
+	var events []experiment.Event
+	add := func(goroutine, line int, acts ...experiment.Act) {
+		for _, act := range acts {
+			events = append(events, experiment.Event{Act: act, Goroutine: goroutine, Site: fmt.Sprint("a.go:", line)})
+		}
+	}
+	add(8, 1, experiment.IsStarted)
+	add(7, 2, experiment.Calls)
+	add(8, 3, experiment.Calls, experiment.Returns)
+	add(8, 4, experiment.Yields, experiment.YieldsBefore)
+	add(7, 2, experiment.Returns)
+	add(7, 3, experiment.Calls)
+	add(8, 4, experiment.Calls)
+	want := []string{
+		"goroutine 1 (from a.go:1) runs a.go:3, and loses its turn before a.go:4", "the test runs a.go:2, and waits at a.go:3", "goroutine 1 waits at a.go:4",
+	}
+	if got := tell(events); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

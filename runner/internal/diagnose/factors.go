@@ -20,21 +20,30 @@ type factor struct {
 	turns  int
 	spent  time.Duration
 	closed bool // it has nothing more to try
+	// needsPackage is true if it runs all tests, which may be slow.
+	needsPackage bool
+	// unfinished, if not nil, reports whether some of its values have yet to be tried once.
+	unfinished func() bool
 }
 
 // factors lists the kinds of experiment in the order of their causes' rank.
 func (s *search) factors() []*factor {
+	times, schedules := &clocks{search: s}, &schedules{search: s}
 	return []*factor{
-		{name: "other tests", try: s.tryOrders},
+		{name: "other tests", try: s.tryOrders, needsPackage: true},
 		{name: "a second run", try: s.trySecondRun},
 		{name: "copies at once", try: s.tryCopies},
 		{name: "GOMAXPROCS", try: s.tryCPUs},
+		{name: "map order", try: func(turn int) { s.tryDraws(mapOrder, turn) }},
+		{name: "select", try: func(turn int) { s.tryDraws(selectOrder, turn) }},
+		{name: "other times", try: times.try, unfinished: times.unfinished},
 		{name: "seeds", try: s.trySeeds},
 		{name: "time zones", try: s.tryZones},
 		{name: "your own home and temp directory", try: s.tryOwnDirs},
 		{name: "-race", try: s.tryRace},
-		{name: "pauses", try: (&delays{search: s}).try},
+		{name: "pauses", try: s.delays.try, unfinished: s.delays.unfinished},
 		{name: "load", try: s.tryLoad},
+		{name: "schedules", try: schedules.try, unfinished: schedules.unfinished},
 	}
 }
 
@@ -196,6 +205,8 @@ func (s *search) trySeeds(turn int) {
 			cause: result.CauseSeed, culprits: culprits, failing: seeded, control: control,
 			summary: "It fails for some random inputs, such as those from the seed " + strings.Join(culprits, " ") + ".",
 		}) {
+			// The input may only be how long something sleeps. Then a seed that passes fails too, with a line late.
+			s.delays.sweep(control)
 			return
 		}
 	}
@@ -209,7 +220,7 @@ func (s *search) tryOwnDirs(turn int) {
 		return
 	}
 	controls := []experiment.Setup{s.base}
-	if turn%4 == 1 { // the one that reads the file may be a neighbour
+	if turn%4 == 1 && (!s.slowPackage || turn > 1) { // the one that reads the file may be a neighbour
 		controls = append(controls, s.with(func(e *experiment.Setup) { e.Everyone = true }))
 	}
 	for _, control := range controls {
@@ -233,9 +244,11 @@ func (s *search) tryOwnDirs(turn int) {
 
 // tryRace names a race only if the detector reports one. Failing more under
 // -race is not enough, since that also slows a test down.
-func (s *search) tryRace(int) {
+func (s *search) tryRace(turn int) {
 	raced, plain := experiment.Setup{Race: true}, experiment.Setup{}
-	if s.run(raced); s.target.race == nil || s.record(raced).Failures == 0 { // the other half may be a parallel test's
+	s.run(raced)
+	// The other half may be a parallel test's.
+	if (s.target.race == nil || s.record(raced).Failures == 0) && (!s.slowPackage || turn%4 == 3) {
 		raced.Everyone, plain.Everyone = true, true
 		s.run(raced)
 	}
@@ -250,16 +263,6 @@ func (s *search) tryRace(int) {
 		f.summary = "The race detector finds a data race at " + list(f.culprits) + "."
 	}
 	s.settle(f)
-}
-
-func (s *search) tryLoad(int) {
-	loaded := s.with(func(e *experiment.Setup) { e.Load = true })
-	if s.screen(loaded, s.base) == more {
-		s.settle(&finding{
-			cause: result.CauseTiming, failing: loaded, control: s.base,
-			summary: "It fails when the machine is busy, so it counts on something happening in time.",
-		})
-	}
 }
 
 // list joins names for a sentence.

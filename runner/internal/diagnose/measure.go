@@ -1,6 +1,9 @@
 package diagnose
 
 import (
+	"cmp"
+	"time"
+
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
 	"github.com/gotestq/gotestq/runner/internal/logic/stats"
 	"github.com/gotestq/gotestq/runner/result"
@@ -14,9 +17,13 @@ type record struct {
 	group string
 	// last is the latest run that counted.
 	last experiment.Observation
+	// quickest is the least time that a run took.
+	quickest time.Duration
 	// refuted is the number of confirmations that this setup has lost.
 	refuted int
 }
+
+func (r *record) mixed() bool { return r.Failures > 0 && r.Passes() > 0 }
 
 // target tells the failure under study from others.
 type target struct {
@@ -82,7 +89,7 @@ func (s *search) run(setup experiment.Setup) (failed, counted bool) {
 	if s.stopped != nil || s.current.closed {
 		return false, false
 	}
-	o, err := s.executor.Run(setup)
+	o, err := s.executor.Run(setup, s.limit)
 	s.spent += o.Elapsed
 	if !s.check(err) || !s.target.counts(o) {
 		return false, false
@@ -90,8 +97,8 @@ func (s *search) run(setup experiment.Setup) (failed, counted bool) {
 	failed = o.Outcome == result.OutcomeFail
 	r := s.record(setup)
 	r.Add(failed)
-	r.last = o
-	if setup.Alone() && setup.Seed == 0 {
+	r.last, r.quickest = o, min(cmp.Or(r.quickest, o.Elapsed), o.Elapsed)
+	if setup.Alone() && setup.Seed == 0 && !setup.Pin.Any() && setup.Clock.IsZero() {
 		s.keepSeed(o, r == s.record(s.base))
 	}
 	return failed, true
@@ -154,6 +161,26 @@ func (s *search) screen(setup, control experiment.Setup) direction {
 	return alike
 }
 
+// actsLike runs a setup until it clearly behaves as one has, or as another has.
+func (s *search) actsLike(setup, one, other experiment.Setup, noisy bool) bool {
+	const maxRuns = 80
+	sure := 4.0 // one run, while nothing has disagreed
+	if noisy {
+		sure = 200
+	}
+	var count stats.Count
+	odds := 1.0
+	for count.Runs < maxRuns && odds < sure && odds > 1/sure {
+		failed, counted := s.runCounted(setup)
+		if !counted {
+			return false
+		}
+		count.Add(failed)
+		odds = count.Favours(s.record(one).Count, s.record(other).Count)
+	}
+	return odds > 1
+}
+
 // confirm reports whether f's failing arm fails more than its control, and
 // adds the runs to its proof if so. It uses new runs only, since the old ones
 // chose the arms.
@@ -200,4 +227,10 @@ func (s *search) settle(f *finding) bool {
 	}
 	s.found = f
 	return true
+}
+
+// within returns a function that is true until a part of the budget has been spent from now.
+func (s *search) within(part time.Duration) func() bool {
+	end := s.spent + s.asked.Budget/part
+	return func() bool { return s.spent < end && s.stopped == nil && !s.current.closed }
 }

@@ -3,9 +3,9 @@ package diagnose
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
-	"github.com/gotestq/gotestq/runner/internal/logic/stats"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
@@ -16,17 +16,44 @@ func (s *search) tryOrders(turn int) {
 	if s.asked.Known.Shuffle != 0 {
 		shuffles = slices.Insert(shuffles, 0, s.asked.Known.Shuffle)
 	}
-	began := s.spent
-	for _, shuffle := range shuffles {
-		all := s.with(func(e *experiment.Setup) { e.Everyone, e.Shuffle = true, shuffle })
+	all := s.with(func(e *experiment.Setup) { e.Everyone, e.Shuffle = true, shuffles[0] })
+	if s.slowPackage && turn%4 == 0 && s.tryQuickNeighbours(all, shuffles) {
+		return
+	}
+	inTime := s.within(10)
+	for i, shuffle := range shuffles {
+		all.Shuffle = shuffle
+		probing := turn == 0 && i == 0 && !s.slowPackage
+		if probing {
+			s.limit = max(2*time.Second, s.asked.Budget/40) + 2*s.record(s.base).quickest
+		}
 		way := s.screen(all, s.base)
-		if way != alike && s.findNeighbours(all, way) {
+		if s.limit = 0; probing && s.slowPackage {
+			return // the experiments with the test alone go first
+		}
+		if way != alike && s.findNeighbours(all, way) || (turn == 0 || s.slowPackage) && !inTime() {
 			return
 		}
-		if turn == 0 && s.spent-began > s.asked.Budget/10 {
-			return // a slow package: let the cheap experiments have their first turn
+	}
+}
+
+// tryQuickNeighbours runs a slow package once, to learn which of its tests are quick,
+// and goes on among those. It reports whether that will do for this turn.
+func (s *search) tryQuickNeighbours(all experiment.Setup, shuffles []int64) bool {
+	if !s.topUp(all, 1) {
+		return true
+	}
+	whole := s.record(all)
+	for _, shuffle := range shuffles {
+		quick := s.with(func(e *experiment.Setup) { e.Among, e.Shuffle = whole.last.Quick, shuffle })
+		if len(quick.Among) == 0 {
+			break
+		}
+		if way := s.screen(quick, s.base); way != alike && s.findNeighbours(quick, way) {
+			return true
 		}
 	}
+	return s.current.turns == 0 && (whole.Failures > 0) == (s.record(s.base).Failures > 0)
 }
 
 func (s *search) newShuffle() int64 { return 1 + s.random.Int64N(999_999) }
@@ -71,8 +98,7 @@ func (n *narrowing) among(tests []string) experiment.Setup {
 }
 
 func (n *narrowing) noisy() bool {
-	mixed := func(r *record) bool { return r.Failures > 0 && r.Passes() > 0 }
-	return mixed(n.search.record(n.all)) || mixed(n.search.record(n.search.base)) || n.search.record(n.all).refuted > 0
+	return n.search.record(n.all).mixed() || n.search.record(n.search.base).mixed() || n.search.record(n.all).refuted > 0
 }
 
 // narrow returns a set of suspects of which none can be spared.
@@ -110,27 +136,8 @@ func (n *narrowing) narrow(suspects []string) []string {
 // acts runs the test among some tests until it clearly behaves as it does
 // among all, or as it does alone.
 func (n *narrowing) acts(tests []string) bool {
-	const maxRuns = 80
-	sure := 4.0 // one run, while nothing has disagreed
-	if n.noisy() {
-		sure = 200
-	}
-	setup := n.among(tests)
-	var count stats.Count
-	odds := 1.0
-	for count.Runs < maxRuns && odds < sure && odds > 1/sure {
-		failed, counted := n.search.runCounted(setup)
-		if !counted {
-			return false
-		}
-		count.Add(failed)
-		odds = count.Favours(n.reference(), n.search.record(n.search.base).Count)
-	}
-	return odds > 1
+	return n.search.actsLike(n.among(tests), n.all, n.search.base, n.noisy())
 }
-
-// reference is the record of the runs that had every suspect.
-func (n *narrowing) reference() stats.Count { return n.search.record(n.all).Count }
 
 // confirmEach confirms that every culprit matters, against the set without it.
 func (n *narrowing) confirmEach(f *finding) bool {

@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -22,9 +23,28 @@ type world struct {
 	before []string
 	repeat int // earlier runs that shared a home
 	seed   int64
+	// maps and selects are the seeds of those draws, and now is the wall clock.
+	maps, selects int64
+	now           time.Time
 }
 
 func (w world) after(test string) bool { return slices.Contains(w.before, test) }
+
+// drawAt is the seed that a line's loop or select follows, given that of its kind.
+func (w world) drawAt(line string, seed int64) int64 {
+	if w.Pin.Others != 0 && !slices.Contains(w.Pin.Lines, line) {
+		return w.Pin.Others
+	}
+	return seed
+}
+
+// yieldsAt reports whether a goroutine loses its turn at a line, as one does under so many schedules in a hundred.
+func (w world) yieldsAt(line int, percent int64) bool {
+	chosen := !w.Pin.Narrowed || slices.Contains(w.Pin.Lines, fmt.Sprint("a.go:", line))
+	return w.Pin.Schedule && chosen && rand.New(rand.NewPCG(uint64(w.seed), uint64(line))).Int64N(100) < percent
+}
+
+var today = time.Date(2030, 5, 6, 9, 10, 11, 0, time.UTC)
 
 // simulation is a Executor with no processes.
 type simulation struct {
@@ -34,7 +54,8 @@ type simulation struct {
 	fails     func(world) string
 	left      []string
 	processes int
-	// Each process takes 20ms, or wholeSuite if it runs every test.
+	unfit     bool // the library cannot be patched
+	// Each process takes 20ms, or wholeSuite if it runs the first test.
 	wholeSuite, remaining time.Duration
 }
 
@@ -49,6 +70,7 @@ func newSimulation(seed uint64, tests int) *simulation {
 
 func (s *simulation) find(q Question) Answer {
 	q.CPU, q.Zone, q.Budget, q.Seed = 2, "UTC", s.remaining, s.random.Int64()
+	q.Now = today
 	return Find(s, q)
 }
 
@@ -62,10 +84,20 @@ func (s *simulation) at(rate float64, applies func(world) bool) {
 	}
 }
 
-func (s *simulation) Run(setup experiment.Setup) (experiment.Observation, error) {
+func (s *simulation) Run(setup experiment.Setup, limit time.Duration) (experiment.Observation, error) {
+	if s.unfit && (setup.Pin.Any() || !setup.Clock.IsZero()) {
+		return experiment.Observation{}, experiment.Unavailable("unfit")
+	}
 	o := experiment.Observation{Outcome: result.OutcomePass, Seed: setup.Seed, Before: s.before(setup), Elapsed: 20*time.Millisecond + setup.Delay.Pause}
 	if setup.Everyone {
+		o.Quick = slices.DeleteFunc(slices.Clone(s.tests[1:]), func(test string) bool { return test == subject })
+	}
+	if setup.Everyone || slices.Contains(setup.Among, s.tests[0]) {
 		o.Elapsed = s.wholeSuite
+	}
+	if limit > 0 && o.Elapsed > limit {
+		s.remaining -= limit
+		return experiment.Observation{Elapsed: limit}, ErrTooSlow
 	}
 	if s.remaining -= o.Elapsed; s.remaining < 0 {
 		return o, errBudget
@@ -75,7 +107,14 @@ func (s *simulation) Run(setup experiment.Setup) (experiment.Observation, error)
 		o.Seed = 1 + s.random.Int64N(1e9)
 	}
 	for i := range max(1, setup.Times) {
-		w := world{Setup: setup, before: o.Before, seed: o.Seed}
+		orders := o.Seed
+		if setup.Seed != 0 && !setup.Pin.Draws || i > 0 {
+			orders = 1 + s.random.Int64N(1e9)
+		}
+		w := world{
+			Setup: setup, before: o.Before, seed: o.Seed, now: cmp.Or(setup.Clock, today),
+			maps: cmp.Or(setup.Pin.Maps, orders), selects: cmp.Or(setup.Pin.Selects, orders),
+		}
 		if setup.Sharing != experiment.Nothing {
 			w.repeat = i + max(0, s.random.IntN(max(1, setup.Copies)))
 		}
@@ -105,6 +144,18 @@ func (s *simulation) Sites() (sites []string, _ error) {
 		sites = append(sites, fmt.Sprintf("a.go:%d", line+1))
 	}
 	return sites, nil
+}
+
+// Trace has every kind of event at each of the lines.
+func (s *simulation) Trace(setup experiment.Setup) (events []experiment.Event, _ error) {
+	_, err := s.Run(setup, 0)
+	sites, _ := s.Sites()
+	for _, site := range sites {
+		for _, act := range []experiment.Act{experiment.Loops, experiment.Selects, experiment.Yields, experiment.Calls} {
+			events = append(events, experiment.Event{Act: act, Site: site})
+		}
+	}
+	return events, err
 }
 
 func (s *simulation) Files() (made, left []string, _ error) { return []string{"~/f"}, s.left, nil }
@@ -141,6 +192,23 @@ var causes = []planted{
 	{"few cores", result.CauseCPU, [][]string{{"GOMAXPROCS=1"}, {"GOMAXPROCS=2"}}, when(func(w world) bool { return w.CPU <= 2 })},
 	{"seed", result.CauseSeed, nil, func(s *simulation, rate float64) {
 		s.at(1, func(w world) bool { return float64(w.seed%100) < 90*rate })
+	}},
+	{"map", result.CauseMap, [][]string{{"a.go:3"}}, func(s *simulation, rate float64) {
+		s.at(1, func(w world) bool { return float64(w.drawAt("a.go:3", w.maps)%100) < 80*rate })
+	}},
+	{"select", result.CauseSelect, [][]string{{"a.go:5"}}, func(s *simulation, rate float64) {
+		s.at(rate, func(w world) bool { return w.drawAt("a.go:5", w.selects)%2 == 0 })
+	}},
+	{"late in the day", result.CauseClock, nil, when(func(w world) bool { return w.now.Hour() >= 22 })},
+	{"expired", result.CauseClock, nil, func(s *simulation, _ float64) { // it is never a matter of chance
+		s.at(1, func(w world) bool { return w.now.Year() >= 2030 })
+	}},
+	{"schedule", result.CauseSchedule, [][]string{{"a.go:2", "a.go:7"}}, when(func(w world) bool { return w.yieldsAt(2, 40) && w.yieldsAt(7, 40) })},
+	{"jitter", result.CauseTiming, [][]string{{"a.go:4"}}, func(s *simulation, rate float64) {
+		s.at(1, func(w world) bool { return float64(w.seed%100) < 60*rate || w.Delay.Site == "a.go:4" })
+	}},
+	{"tight deadline", result.CauseTiming, [][]string{{}}, func(s *simulation, rate float64) {
+		s.at(0.7+0.3*rate, func(w world) bool { return w.Load || w.Delay.Pause > 0 })
 	}},
 	{"zone", result.CauseTimezone, [][]string{{"TZ=Asia/Kolkata"}}, when(func(w world) bool { return w.Zone == "Asia/Kolkata" })},
 	{"race", result.CauseRace, [][]string{{"a.go:1"}}, func(s *simulation, rate float64) {

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
@@ -19,27 +20,79 @@ var pauses = []time.Duration{100 * time.Millisecond, 600 * time.Millisecond, 100
 type delays struct {
 	search *search
 	sites  []string
+	listed bool
 	next   int
 }
 
-func (d *delays) try(turn int) {
-	const perTurn = 40
-	if turn == 0 {
-		sites, err := d.search.executor.Sites()
-		d.sites = sites
-		if !d.search.check(err) || len(sites) == 0 {
-			d.search.current.closed = true
-		}
+// delaysPerTurn keeps a test with many lines from holding up the other factors.
+const delaysPerTurn = 40
+
+func (d *delays) list() []string {
+	if !d.listed {
+		var err error
+		d.sites, err = d.search.executor.Sites()
+		d.listed = d.search.check(err)
 	}
-	for range min(perTurn, len(d.sites)) {
+	return d.sites
+}
+
+func (d *delays) unfinished() bool { return d.next < 2*len(d.sites) }
+
+func (d *delays) try(int) {
+	if len(d.list()) == 0 {
+		d.search.current.closed = true
+	}
+	for range min(delaysPerTurn, len(d.sites)) {
 		delay := experiment.Delay{Site: d.sites[d.next%len(d.sites)], Pause: pauses[d.next/len(d.sites)%len(pauses)]}
-		d.next++
-		late := d.search.with(func(e *experiment.Setup) { e.Delay = delay })
-		if d.search.screen(late, d.search.base) == more && d.search.settle(&finding{
-			cause: result.CauseTiming, culprits: []string{delay.Site}, failing: late, control: d.search.base,
-			summary: fmt.Sprintf("It fails when %s is reached %s late: nothing makes the rest wait for that line.", delay.Site, delay.Pause),
-		}) {
+		if d.search.stopped == nil {
+			d.next++
+		}
+		if d.settle(d.search.base, delay) {
 			return
 		}
+	}
+}
+
+// sweep replaces a cause that has been found, if a late line makes the control fail too.
+func (d *delays) sweep(control experiment.Setup) {
+	sites := d.list()
+	sites = sites[:min(delaysPerTurn, len(sites))]
+	if d.search.record(control).mixed() { // one run can then miss the line
+		sites = slices.Repeat(sites, 3)
+	}
+	for _, site := range sites {
+		if d.settle(control, experiment.Delay{Site: site, Pause: pauses[0]}) {
+			return
+		}
+	}
+}
+
+func (d *delays) settle(control experiment.Setup, delay experiment.Delay) bool {
+	s, late := d.search, control
+	late.Delay = delay
+	if s.screen(late, control) != more || !s.settle(&finding{
+		cause: result.CauseTiming, culprits: []string{delay.Site}, failing: late, control: control,
+		summary: fmt.Sprintf("It fails when %s is reached %s late: nothing makes the rest wait for that line.", delay.Site, delay.Pause),
+	}) {
+		return false
+	}
+	// A test with a tight deadline fails wherever time is lost, and no line is at fault.
+	const runs = 6
+	if loaded := s.underLoad(); s.topUp(loaded.failing, runs) && 3*s.record(loaded.failing).Failures >= s.record(loaded.failing).Runs {
+		s.settle(loaded)
+	}
+	return true
+}
+
+func (s *search) underLoad() *finding {
+	return &finding{
+		cause: result.CauseTiming, failing: s.with(func(e *experiment.Setup) { e.Load = true }), control: s.base,
+		summary: "It fails when the machine is busy, so it counts on something happening in time. Load alone does that, and no one line is at fault.",
+	}
+}
+
+func (s *search) tryLoad(int) {
+	if f := s.underLoad(); s.screen(f.failing, f.control) == more {
+		s.settle(f)
 	}
 }

@@ -1,9 +1,8 @@
 package investigate
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -12,14 +11,14 @@ import (
 	"time"
 
 	"github.com/gotestq/gotestq/runner/internal/logic/experiment"
-	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 	"github.com/gotestq/gotestq/runner/internal/machine/gotool"
 	"github.com/gotestq/gotestq/runner/internal/machine/overlay"
+	"github.com/gotestq/gotestq/runner/internal/machine/pin"
 	"github.com/gotestq/gotestq/runner/internal/suite"
 )
 
 // build is the part of a setup that needs a binary of its own.
-type build struct{ race, pinRand, pauses bool }
+type build struct{ race, pinRand, patched, pauses bool }
 
 type built struct {
 	binary *suite.Binary
@@ -34,7 +33,7 @@ func (e *executor) build(ctx context.Context, setup experiment.Setup) error {
 }
 
 func (e *executor) binary(ctx context.Context, setup experiment.Setup) built {
-	key := build{setup.Race, setup.PinRand, setup.Delay.Pause > 0}
+	key := build{setup.Race, setup.PinRand && !e.patches(setup), e.patches(setup), setup.Delay.Pause > 0}
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	b, done := e.builds[key]
@@ -51,6 +50,9 @@ func (e *executor) binary(ctx context.Context, setup experiment.Setup) built {
 	if b.sites, b.err = e.layOver(ctx, s, key); b.err == nil {
 		b.binary, b.err = s.Link(ctx, s.Package.ImportPath)
 	}
+	if refusal, refused := errors.AsType[*gotool.Refusal](b.err); refused && key.patched && pin.FailedBuild(refusal.Text) {
+		b.err = s.Unfit("the patched library does not build:\n" + refusal.Error())
+	}
 	if e.suite.Binary == nil { // all builds take the same seeds, so the first answers for them
 		e.suite.Binary = b.binary
 	}
@@ -62,83 +64,26 @@ func (e *executor) binary(ctx context.Context, setup experiment.Setup) built {
 
 // layOver changes s so that it builds with the overlay that key asks for.
 func (e *executor) layOver(ctx context.Context, s *suite.Suite, key build) (sites []string, err error) {
-	if !key.pinRand && !key.pauses {
+	if !key.pinRand && !key.patched && !key.pauses {
 		return nil, nil
 	}
-	dir, err := s.Scratch.Dir()
-	if err != nil {
-		return nil, err
-	}
-	set, err := overlay.New(dir, s.Line.Value("overlay"), s.Go.Dir)
-	if err != nil {
-		return nil, err
-	}
-	if key.pauses {
-		sources, err := e.sources(ctx, s)
-		if err != nil {
-			return nil, err
+	err = s.LayOver(func(set *overlay.Set) (err error) {
+		var sources []overlay.Source
+		if key.pauses || key.patched {
+			sources, err = s.OwnSources(ctx)
 		}
-		if sites, err = set.AddPauses(sources, e.alsoPause); err != nil {
-			return nil, err
+		if key.pauses && err == nil {
+			sites, err = set.AddPauses(sources, e.alsoPause)
 		}
-	}
-	if key.pinRand {
-		if err := s.PinRand(set, []gotool.Package{s.Package}); err != nil {
-			return nil, err
+		if key.patched && err == nil {
+			err = cmp.Or(set.YieldAtAtomics(sources), s.Pin(ctx, set))
 		}
-	}
-	file, err := set.Write()
-	s.Line = s.Line.With("overlay", file)
+		if key.pinRand && err == nil {
+			err = s.PinRand(set, []gotool.Package{s.Package})
+		}
+		return err
+	})
 	return sites, err
-}
-
-// sources lists the package's files, and those of the packages in the user's
-// own modules that its tests import.
-func (e *executor) sources(ctx context.Context, s *suite.Suite) ([]overlay.Source, error) {
-	args := slices.Concat([]string{"list", "-e", "-deps", "-test", "-json=Dir,GoFiles,Module"}, s.Line.Pick(goargs.Listing), s.Target())
-	out, err := s.Go.Output(ctx, args...)
-	if err != nil {
-		return nil, err
-	}
-	var sources []overlay.Source
-	seen := map[string]bool{s.Package.Dir: true}
-	add := func(dir string, names []string) {
-		for _, name := range names {
-			path := filepath.Join(dir, name)
-			sources = append(sources, overlay.Source{Path: path, Name: e.fileName(path)})
-		}
-	}
-	add(s.Package.Dir, slices.Concat(s.Package.TestFiles(), s.Package.GoFiles))
-	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
-		var p gotool.Package
-		if err := decoder.Decode(&p); err != nil {
-			return nil, err
-		}
-		if p.Module != nil && p.Module.Main && !seen[p.Dir] {
-			seen[p.Dir] = true
-			add(p.Dir, p.GoFiles)
-		}
-	}
-	return sources, nil
-}
-
-// fileName names a file as a result.Position does.
-func (e *executor) fileName(path string) string {
-	if rel, err := filepath.Rel(e.suite.Root, path); err == nil && filepath.IsLocal(rel) {
-		path = rel
-	}
-	return filepath.ToSlash(path)
-}
-
-// withoutCover turns coverage off, also where GOFLAGS turns it on. The cover
-// tool would not see an overlay.
-func withoutCover(line goargs.Line) goargs.Line {
-	names := []string{"cover", "covermode", "coverpkg", "coverprofile"}
-	if line = line.Without(names...); !line.Covers() {
-		return line
-	}
-	line.Defaults = slices.DeleteFunc(slices.Clone(line.Defaults), func(f goargs.Flag) bool { return slices.Contains(names, f.Name) })
-	return line.With("cover", "false")
 }
 
 // unavailable turns go's refusal of a special build into the reason why what
@@ -164,7 +109,7 @@ func (e *executor) sites(ctx context.Context, test string, setup experiment.Setu
 	setup.Delay = experiment.Delay{Pause: time.Nanosecond} // at no site
 	// A flaky test does not take the same path every time.
 	for range 2 {
-		if _, err := e.start(ctx, []string{test}, setup, nil, overlay.TraceEnv(trace)); err != nil {
+		if _, err := e.start(ctx, []string{test}, setup, nil, traces{pauses: trace}); err != nil {
 			return nil, err
 		}
 	}
@@ -174,4 +119,12 @@ func (e *executor) sites(ctx context.Context, test string, setup experiment.Setu
 		reached[strings.TrimSuffix(line, "\n")] = true
 	}
 	return slices.DeleteFunc(slices.Clone(e.binary(ctx, setup).sites), func(site string) bool { return !reached[site] }), nil
+}
+
+// building is the line of progress for a setup's build.
+func (e *executor) building(setup experiment.Setup) string {
+	if e.patches(setup) {
+		return "building " + e.suite.Package.ImportPath + " with seeds (the first time, Go's library is rebuilt too)"
+	}
+	return "building " + e.suite.Package.ImportPath
 }

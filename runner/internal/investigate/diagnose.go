@@ -3,6 +3,7 @@ package investigate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -34,7 +35,7 @@ func Diagnose(ctx context.Context, w *suite.Workspace, opts DiagnoseOptions) (*r
 	if err != nil {
 		return nil, err
 	}
-	q := diagnose.Question{Symptoms: recorded.Symptoms, CPU: runtime.GOMAXPROCS(0), Zone: ownZone(), Budget: opts.Budget, Seed: w.Seed}
+	q := diagnose.Question{Symptoms: recorded.Symptoms, CPU: runtime.GOMAXPROCS(0), Zone: ownZone(), Now: time.Now(), Budget: opts.Budget, Seed: w.Seed}
 	if w.Line, err = withRecorded(w.Line, recorded.Flags); err != nil {
 		return nil, err
 	}
@@ -48,18 +49,14 @@ func Diagnose(ctx context.Context, w *suite.Workspace, opts DiagnoseOptions) (*r
 	const least = 5 * time.Second
 	timeouts := HangTimeouts{Alone: max(least, opts.Budget/10), Among: max(least, opts.Budget/3), Least: least}
 	r := &diagnosisRun{
-		executor: newExecutor(s, timeouts), test: opts.Test, progress: opts.Progress,
+		ctx: ctx, left: opts.Budget, executor: newExecutor(s, timeouts), test: opts.Test, progress: opts.Progress,
 		omit: toOmit(id.Package, opts.Skip, nil, opts.Test),
 	}
-	opts.Progress("building " + id.Package)
-	if err := buildSubject(ctx, r.executor, r.test, r.complete(experiment.Setup{Race: q.Known.Race})); err != nil {
+	if err := r.prepare(q.Known.Race); err != nil {
 		return nil, err
 	}
-	var stop context.CancelFunc
-	r.ctx, stop = context.WithTimeout(ctx, opts.Budget)
-	defer stop()
 	answer := diagnose.Find(r, q)
-	if answer.Stopped != nil && r.ctx.Err() == nil {
+	if answer.Stopped != nil && ctx.Err() == nil && r.left > 0 {
 		return nil, answer.Stopped
 	}
 	if r.absent && len(answer.Evidence) == 0 {
@@ -100,6 +97,10 @@ type diagnosisRun struct {
 	executor *executor
 	test     string
 	progress func(string)
+	// left is what remains of the budget, which only runs use up.
+	left time.Duration
+	// unfit says why the library could not be patched, if it could not.
+	unfit string
 
 	omit, crashers         []string
 	runs, failures, passes int
@@ -107,35 +108,68 @@ type diagnosisRun struct {
 	// blank says why the latest run without a result had none.
 	blank            string
 	absent, surveyed bool
-	made, left       []string
+	made, leftFiles  []string
 }
 
 // complete adds to a setup what the search need not know of.
 func (r *diagnosisRun) complete(setup experiment.Setup) experiment.Setup {
 	// Seeds are not tried in the other race mode, so that build can come from the cache.
-	setup.PinRand = setup.Race == r.executor.suite.Line.On("race")
+	setup.PinRand = setup.Race == r.executor.suite.Line.On("race") && !setup.Pin.Draws
 	if setup.Everyone {
 		setup.Omit = slices.Concat(r.omit, r.crashers)
 	}
 	return setup
 }
 
-func (r *diagnosisRun) Run(setup experiment.Setup) (experiment.Observation, error) {
-	r.report("building for: " + setup.String())
-	if err := r.executor.build(r.ctx, r.complete(setup)); err != nil {
-		return experiment.Observation{}, unavailable("Switching -race", err)
+// prepare builds the tests on the patched library, or without it if it does not fit.
+func (r *diagnosisRun) prepare(race bool) error {
+	e, base := r.executor, r.complete(experiment.Setup{Race: race})
+	e.pinOrders = true
+	r.progress(e.building(base))
+	if why, unfit := errors.AsType[*suite.UsageError](e.build(r.ctx, base)); unfit {
+		e.pinOrders, r.unfit = false, why.Message
 	}
-	r.report("trying: " + setup.String())
-	o, err := r.executor.run(r.ctx, r.test, r.complete(setup))
+	return buildSubject(r.ctx, e, r.test, base)
+}
+
+// spend builds what a setup needs, and then calls run, which may take up to a limit
+// of the budget.
+func (r *diagnosisRun) spend(setup experiment.Setup, doing string, limit time.Duration, run func(context.Context) error) error {
+	if r.unfit != "" && r.executor.patches(setup) {
+		return experiment.Unavailable("Map order, select, the clock and schedules were not tried. " + r.unfit)
+	}
+	r.report("building")
+	if err := r.executor.build(r.ctx, setup); err != nil {
+		return err
+	}
+	r.report(doing)
+	limited, stop := context.WithTimeout(r.ctx, min(limit, r.left))
+	defer stop()
+	began := time.Now()
+	err := run(limited)
+	if r.left -= time.Since(began); err != nil && limited.Err() != nil && r.left > 0 && r.ctx.Err() == nil {
+		return diagnose.ErrTooSlow
+	}
+	return err
+}
+
+func (r *diagnosisRun) Run(setup experiment.Setup, limit time.Duration) (o experiment.Observation, err error) {
+	err = r.spend(r.complete(setup), "trying: "+setup.String(), cmp.Or(limit, r.left), func(ctx context.Context) (err error) {
+		o, err = r.executor.run(ctx, r.test, r.complete(setup))
+		return err
+	})
 	r.runs++
 	switch {
+	case errors.As(err, new(*suite.UsageError)) && r.executor.pinOrders: // the patch has failed its own check
+		r.executor.pinOrders, r.unfit = false, err.Error()
+		return r.Run(setup, limit)
 	case err != nil:
-		return o, err
+		return o, unavailable("Switching -race", err)
 	case o.Outcome == result.OutcomeFail:
 		r.failures++
 	case o.Crasher != "" && setup.Everyone && !slices.Contains(r.crashers, o.Crasher):
 		r.crashers = append(r.crashers, o.Crasher)
-		return r.Run(setup)
+		return r.Run(setup, limit)
 	case o.Absent:
 		r.absent = true
 	case o.Outcome == result.OutcomePass:
@@ -155,24 +189,39 @@ func (r *diagnosisRun) base() experiment.Setup {
 	return r.complete(experiment.Setup{Race: r.executor.suite.Line.On("race")})
 }
 
-func (r *diagnosisRun) Sites() ([]string, error) {
-	r.report("building with pauses")
-	sites, err := r.executor.sites(r.ctx, r.test, r.base())
+func (r *diagnosisRun) Sites() (sites []string, err error) {
+	paused := r.base()
+	paused.Delay.Pause = time.Nanosecond
+	err = r.spend(paused, "listing the lines that can be late", r.left, func(ctx context.Context) (err error) {
+		sites, err = r.executor.sites(ctx, r.test, r.base())
+		return err
+	})
 	return sites, unavailable("Pauses", err)
 }
 
 func (r *diagnosisRun) Files() (made, left []string, err error) {
 	if !r.surveyed {
-		r.made, r.left, err = r.executor.files(r.ctx, r.test, r.base())
+		err = r.spend(r.base(), "watching its files", r.left, func(ctx context.Context) (err error) {
+			r.made, r.leftFiles, err = r.executor.files(ctx, r.test, r.base())
+			return err
+		})
 		r.surveyed = err == nil
 	}
-	return r.made, r.left, err
+	return r.made, r.leftFiles, err
+}
+
+func (r *diagnosisRun) Trace(setup experiment.Setup) (events []experiment.Event, err error) {
+	err = r.spend(r.complete(setup), "tracing: "+setup.String(), r.left, func(ctx context.Context) (err error) {
+		events, err = r.executor.trace(ctx, r.test, r.complete(setup))
+		return err
+	})
+	return events, err
 }
 
 func (r *diagnosisRun) diagnosis(id result.TestID, a diagnose.Answer) *result.Diagnosis {
 	d := &result.Diagnosis{
 		TestID: id, Cause: a.Cause, Culprits: append([]string{}, a.Culprits...), Summary: a.Summary, Message: a.Failure.Headline,
-		Where: r.where(a), Evidence: a.Evidence, Notes: a.Notes,
+		Steps: a.Steps, Remedy: a.Remedy, Where: r.where(a), Evidence: a.Evidence, Notes: a.Notes,
 	}
 	if a.Count.Failures == 0 {
 		return d
@@ -185,6 +234,9 @@ func (r *diagnosisRun) diagnosis(id result.TestID, a diagnose.Answer) *result.Di
 	// A few failures in a row do not make what rests on scheduling certain.
 	if slices.Contains([]result.Cause{result.CauseConcurrent, result.CauseCPU, result.CauseRace, result.CauseTiming, result.CauseUnknown}, a.Cause) {
 		runs = max(runs, 20)
+	}
+	if failing.Pin.Draws && failing.Seed != 0 {
+		runs = runsToReplay(failing, a.Count)
 	}
 	d.Repro = r.executor.repro(r.test, failing, runs, a.Failure)
 	d.Conditions = result.Conditions{
@@ -199,8 +251,12 @@ func (r *diagnosisRun) where(a diagnose.Answer) result.Position {
 	switch named := len(a.Culprits) > 0; {
 	case named && (a.Cause == result.CauseOrder || a.Cause == result.CauseNeeds):
 		return r.executor.suite.Source.Declared(testname.Top(a.Culprits[0]))
-	case named && (a.Cause == result.CauseRace || a.Cause == result.CauseTiming):
-		file, line := experiment.SplitSite(a.Culprits[0])
+	case named && slices.Contains([]result.Cause{result.CauseRace, result.CauseTiming, result.CauseMap, result.CauseSelect, result.CauseSchedule}, a.Cause):
+		first := 0
+		if a.Cause == result.CauseSchedule { // the test's own lines mostly just set the stage
+			first = max(0, slices.IndexFunc(a.Culprits, func(site string) bool { return !strings.Contains(site, "_test.go:") }))
+		}
+		file, line := experiment.SplitSite(a.Culprits[first])
 		return result.Position{File: file, Line: line}
 	case a.Failure.At.File != "":
 		return a.Failure.At
@@ -225,7 +281,7 @@ func (r *diagnosisRun) notes(a diagnose.Answer, uninterrupted bool) (notes []str
 	switch unknown := a.Cause == result.CauseUnknown; {
 	case unknown && changes != "" && r.firstPassed && r.passes == 1 && r.failures > 1:
 		notes = append(notes, "Only the first run passed, so that change is the likely cause.")
-	case unknown && a.Stopped != nil && uninterrupted:
+	case unknown && a.Stopped != nil && uninterrupted && a.Unfinished:
 		notes = append(notes, "The time ran out; a larger --budget may find more.")
 	}
 	return notes

@@ -62,7 +62,7 @@ func (e *executor) dirChanges() string {
 	for i, paths := range [][]string{now.without(then), changed, then.without(now)} {
 		var names []string
 		for _, path := range paths[:min(len(paths), most)] {
-			names = append(names, e.fileName(path))
+			names = append(names, e.suite.FileName(path))
 		}
 		if len(paths) > most {
 			names[most-1] += fmt.Sprintf(" and %d more", len(paths)-most)

@@ -19,6 +19,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,6 +28,7 @@ import (
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/internal/machine/fresh"
 	"github.com/gotestq/gotestq/runner/internal/machine/overlay"
+	"github.com/gotestq/gotestq/runner/internal/machine/pin"
 	"github.com/gotestq/gotestq/runner/internal/suite"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -39,6 +41,9 @@ type executor struct {
 	shared *fresh.Dirs
 	// alsoPause is a site that gets a pause though nothing marks it as one.
 	alsoPause string
+	// pinOrders makes map order and select follow each run's own seed wherever
+	// math/rand does, so that a run that fails by them can be repeated.
+	pinOrders bool
 
 	timer *timer
 	load  load
@@ -86,8 +91,9 @@ func (e *executor) runAll(ctx context.Context, tests []string, setup experiment.
 // process is a finished process with what it was given.
 type process struct {
 	*trial.Process
-	seed    int64
-	timeout time.Duration
+	seed      int64
+	timeout   time.Duration
+	scheduled bool
 	// dirs are gone by now. They are nil for the user's own.
 	dirs *fresh.Dirs
 }
@@ -112,7 +118,7 @@ func (e *executor) carryOut(ctx context.Context, tests []string, setup experimen
 	ended, errs := make([]process, count), make([]error, count)
 	var copies sync.WaitGroup
 	for i := range count {
-		run := func() { ended[i], errs[i] = e.start(ctx, tests, setup, dirs, nil) }
+		run := func() { ended[i], errs[i] = e.start(ctx, tests, setup, dirs, traces{}) }
 		if setup.Copies > 1 {
 			copies.Go(run)
 		} else {
@@ -128,7 +134,7 @@ func (e *executor) carryOut(ctx context.Context, tests []string, setup experimen
 }
 
 // start runs one process to its end.
-func (e *executor) start(ctx context.Context, tests []string, setup experiment.Setup, dirs *fresh.Dirs, env []string) (process, error) {
+func (e *executor) start(ctx context.Context, tests []string, setup experiment.Setup, dirs *fresh.Dirs, trace traces) (process, error) {
 	b := e.binary(ctx, setup)
 	if b.err != nil {
 		return process{}, b.err
@@ -145,9 +151,9 @@ func (e *executor) start(ctx context.Context, tests []string, setup experiment.S
 	s, t := e.suiteFor(setup, seed), trialFor(tests, setup)
 	s.Binary = b.binary
 	t.Watch = len(s.Launcher()) == 0 // a launcher may run the binary where the log cannot be written
-	t.Env = append(t.Env, env...)
-	if setup.PinRand {
-		t.Env = append(t.Env, overlay.RandEnv(seed, os.Getenv("GODEBUG"))...)
+	t.Env = append(t.Env, e.pinEnv(setup, seed, trace.pinned)...)
+	if trace.pauses != "" {
+		t.Env = append(t.Env, overlay.TraceEnv(trace.pauses)...)
 	}
 	if setup.Delay.Pause > 0 {
 		t.Env = append(t.Env, overlay.PauseEnv(setup.Delay.Site, setup.Delay.Pause)...)
@@ -161,17 +167,20 @@ func (e *executor) start(ctx context.Context, tests []string, setup experiment.S
 		t.Flags["timeout"] = timeout.String()
 	}
 	p, err := s.Run(ctx, t, suite.Setup{Attempt: int(e.attempts.Add(1)), Dirs: dirs})
+	if err == nil && p.Outside != nil && pin.FailedCheck(p.Outside.Output) {
+		err = s.Unfit(strings.TrimSpace(p.Outside.Headline))
+	}
 	if err == nil && p.Finished {
 		e.timer.note(tests, setup, p.Elapsed)
 	}
-	return process{p, seed, timeout, dirs}, err
+	return process{p, seed, timeout, setup.Pin.Schedule, dirs}, err
 }
 
 // suiteFor returns a copy of the suite that can be changed freely.
 func (e *executor) suiteFor(setup experiment.Setup, seed int64) *suite.Suite {
 	s, workspace, tool := *e.suite, *e.suite.Workspace, *e.suite.Go
 	s.Workspace, workspace.Go, workspace.Seed = &workspace, &tool, seed
-	s.Line = withoutCover(s.Line)
+	s.Line = suite.WithoutCover(s.Line)
 	if setup.Race != s.Line.On("race") {
 		s.Line = s.Line.With("race", strconv.FormatBool(setup.Race))
 	}

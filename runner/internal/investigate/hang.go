@@ -31,6 +31,7 @@ type timer struct {
 type kind struct {
 	tests         string // empty for all
 	race, load    bool
+	schedule      bool
 	times, copies int
 }
 
@@ -38,7 +39,7 @@ type kind struct {
 // The time that some neighbours took says nothing about others, so a run among
 // some has no kind of its own.
 func kinds(tests []string, s experiment.Setup) (own, all kind) {
-	all = kind{"", s.Race, s.Load, s.Times, s.Copies}
+	all = kind{"", s.Race, s.Load, s.Pin.Schedule, s.Times, s.Copies}
 	if own = all; s.Alone() {
 		own.tests = strings.Join(tests, " ")
 	}

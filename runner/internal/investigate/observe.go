@@ -51,7 +51,8 @@ func read(p process, test string, alone bool) experiment.Observation {
 	own := p.Find(test)
 	whole := test == "" || test == result.TestMain
 	// What goes wrong after the only test has passed is that test's doing.
-	blamed := whole || alone && own != nil
+	// So is a deadlock that it was part of.
+	blamed := whole || alone && own != nil || p.deadlocked(p.Outside) && slices.Contains(p.Suspects, testname.Top(test))
 	switch {
 	case test != result.TestMain && addFailures(&o, p, test):
 	case p.Outside != nil && blamed:
@@ -121,9 +122,17 @@ func addFailure(o *experiment.Observation, p process, d *trial.Detail, label str
 	if d.Race && !o.Raced {
 		o.Raced, o.Output = true, d.Output
 	}
-	if d.Hung {
+	switch {
+	case p.deadlocked(d) && o.Headline == label+d.Headline:
+		o.Headline = label + "deadlock: every goroutine waits for another"
+	case d.Hung && !p.deadlocked(d):
 		o.Timeout = p.timeout
 	}
+}
+
+// deadlocked reports whether a failure is a timeout that a seeded schedule brought forward.
+func (p process) deadlocked(d *trial.Detail) bool {
+	return d != nil && d.Hung && p.scheduled && p.Elapsed < p.timeout
 }
 
 // explain says why a test has no result.
@@ -209,7 +218,7 @@ func (e *executor) raceLines(report string) (lines []string) {
 			if e.suite.Source.Holds(frame[1]) { // also under -trimpath
 				path = filepath.Join(e.suite.Package.Dir, filepath.Base(path))
 			}
-			if name := e.fileName(path); filepath.IsAbs(path) && name != filepath.ToSlash(path) {
+			if name := e.suite.FileName(path); filepath.IsAbs(path) && name != filepath.ToSlash(path) {
 				lines = append(lines, name+":"+frame[2])
 				break
 			}

@@ -72,7 +72,7 @@ func startProof(ctx context.Context, cand *candidate) (*proofRun, error) {
 		}
 	}
 	r.proof = verify.NewProof(verify.Claim{
-		Past: cand.past(), Symptoms: known.Symptoms, HasOld: r.old != nil, Runs: opts.Runs, Budget: opts.Budget, Seed: NewSeed(),
+		Past: cand.past(), Symptoms: known.Symptoms, HasOld: r.old != nil, Runs: opts.Runs, Budget: opts.Budget, Seed: NewSeed(), Now: time.Now(),
 	})
 	return r, nil
 }
@@ -201,7 +201,7 @@ func (r *proofRun) addPauses(ctx context.Context) error {
 	return nil
 }
 
-// readSource reads a file that fileName has named.
+// readSource reads a file that FileName has named.
 func (e *executor) readSource(name string) []byte {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(e.suite.Root, name)

@@ -47,13 +47,14 @@ func ownFlags(setup experiment.Setup) (flags []string) {
 	add(setup.Copies > 1, fmt.Sprint("-p=", setup.Copies))
 	add(setup.Load, "--load")
 	add(setup.PinRand && setup.Seed != 0, "--pin-rand")
+	flags = append(flags, suite.PinFlags(setup.Pin.Draws, setup.Pin.Schedule, setup.Clock)...)
 	add(setup.Delay.Pause > 0, fmt.Sprintf("--delay=%s=%s", setup.Delay.Site, setup.Delay.Pause))
 	return flags
 }
 
 // withSeeds returns the setup of a run with the seeds that it turned out to have.
 func (e *executor) withSeeds(setup experiment.Setup, o experiment.Observation) experiment.Setup {
-	if setup.Seeds = o.Seeds; setup.PinRand || e.suite.TakesSeed() {
+	if setup.Seeds = o.Seeds; setup.PinRand || setup.Pin.Draws || e.suite.TakesSeed() {
 		setup.Seed = o.Seed
 	}
 	return setup

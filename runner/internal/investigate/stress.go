@@ -27,6 +27,8 @@ type StressOptions struct {
 	Runs                  int
 	Budget                time.Duration
 	Load, Shared, PinRand bool
+	Pin, PinSchedule      bool
+	Clock                 time.Time
 	Seed                  int64
 	DelayAt               string
 	Delay                 time.Duration
@@ -64,11 +66,12 @@ func Stress(ctx context.Context, w *suite.Workspace, opts StressOptions) (*resul
 		defer r.executor.shared.Remove()
 	}
 	err = r.run(ctx)
+	measured := r.summary(ctx)
 	r.executor.warnOfChanges(opts.Warn)
 	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
-	return r.summary(), err
+	return measured, err
 }
 
 // stressRun is the state of one call of Stress.
@@ -99,6 +102,7 @@ func (r *stressRun) prepare(ctx context.Context) error {
 	r.setup = experiment.Setup{
 		Everyone: r.opts.Test == "" || line.Value("run") != "",
 		Seed:     r.opts.Seed, PinRand: r.opts.PinRand, Race: line.On("race"), Load: r.opts.Load,
+		Pin: experiment.Pin{Draws: r.opts.Pin || r.opts.PinSchedule, Schedule: r.opts.PinSchedule}, Clock: r.opts.Clock,
 	}
 	if r.opts.Delay > 0 {
 		site, err := r.site()
@@ -107,7 +111,7 @@ func (r *stressRun) prepare(ctx context.Context) error {
 		}
 		r.setup.Delay, r.executor.alsoPause = experiment.Delay{Site: site, Pause: r.opts.Delay}, site
 	}
-	r.opts.Progress("building " + r.tally.Package)
+	r.opts.Progress(r.executor.building(r.setup))
 	if err := buildSubject(ctx, r.executor, r.opts.Test, r.setup); err != nil {
 		return err
 	}
@@ -124,7 +128,7 @@ func (r *stressRun) site() (string, error) {
 	file, line := experiment.SplitSite(r.opts.DelayAt)
 	for _, path := range []string{filepath.Join(r.executor.suite.Root, file), r.executor.suite.Abs(file), filepath.Join(r.executor.suite.Package.Dir, file)} {
 		if _, err := os.Stat(path); err == nil {
-			return fmt.Sprintf("%s:%d", r.executor.fileName(path), line), nil
+			return fmt.Sprintf("%s:%d", r.executor.suite.FileName(path), line), nil
 		}
 	}
 	return "", suite.Usagef("--delay: there is no file %s here, in the package or under %s", file, r.executor.suite.Root)
@@ -192,6 +196,9 @@ func (r *stressRun) count(ctx context.Context, s observedRun) error {
 	return nil
 }
 
+// replayTime bounds the runs that find out whether failing seeds fail again.
+const replayTime = 10 * time.Second
+
 // maxGroups bounds the logs that are kept when every message is different.
 const maxGroups = 20
 
@@ -211,10 +218,12 @@ func (r *stressRun) group(s observedRun) {
 	}
 }
 
-func (r *stressRun) summary() *result.Stress {
+func (r *stressRun) summary(ctx context.Context) *result.Stress {
 	t := r.tally
 	t.Elapsed, t.Copies = time.Since(r.began).Seconds(), r.copies
 	t.Low, t.High = stats.Count{Runs: t.Runs, Failures: t.Failures}.Interval()
+	replaying, stop := context.WithTimeout(ctx, replayTime)
+	defer stop()
 	for i, first := range r.firsts {
 		if first.seen.Outcome != result.OutcomeFail {
 			continue
@@ -227,10 +236,15 @@ func (r *stressRun) summary() *result.Stress {
 		if t.Runs < 5 && !first.setup.PinRand { // as under -failfast: too few to call it certain
 			runs = max(runs, 50)
 		}
-		if r.copies > 1 && (runs > 1 || r.opts.Shared) {
+		if setup.Pin.Draws && r.opts.Seed == 0 { // the rate over all seeds says nothing about this one
+			r.opts.Progress(fmt.Sprint("replaying seed ", setup.Seed))
+			runs = runsToReplay(setup, r.executor.replays(replaying, r.opts.Test, setup))
+		}
+		if r.copies > 1 && (runs > 1 && !setup.Pin.Draws || r.opts.Shared) {
 			setup.Copies, runs = r.copies, (runs+r.copies-1)/r.copies
 		}
 		t.Groups[i].Repro = r.executor.repro(r.opts.Test, setup, runs, first.seen)
+		t.Repro = cmp.Or(t.Repro, t.Groups[i].Repro)
 	}
 	slices.SortStableFunc(t.Groups, func(a, b result.StressGroup) int { return b.Count - a.Count })
 	return &t

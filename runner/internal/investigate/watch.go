@@ -60,7 +60,7 @@ func (e *executor) survey(ctx context.Context, test string, setup experiment.Set
 		}
 	}
 	found, err := watchDirs(roots, func() error {
-		_, err := e.start(ctx, []string{test}, setup, f, nil)
+		_, err := e.start(ctx, []string{test}, setup, f, traces{})
 		return err
 	})
 	rename := func(paths pathSet) pathSet {

@@ -43,6 +43,7 @@ var testRules = []rule[*evidence]{
 	{"owed a control", (*evidence).owesControl, forControl, result.Failed, nil},
 	{"passed on a changed checkout", (*evidence).passedOnChanges, 0, result.Failed, changesEvidence},
 	{"passed on a switch", (*evidence).passedOnSwitch, 0, result.Broken, switchEvidence},
+	{"passed with other orders", (*evidence).passedRedrawn, 0, result.Flaky, redrawnEvidence},
 	{"passed faithfully", (*evidence).cleared, 0, result.Flaky, flakyEvidence},
 
 	// It failed, and has not passed.
@@ -153,9 +154,9 @@ const maxHungAlone = 2
 
 func (e *evidence) aloneLimit() int {
 	if e.failure.hung() {
-		return min(e.rules.Retries, maxHungAlone)
+		return min(e.rules.Retries, maxHungAlone) + e.pinnedTry()
 	}
-	return e.rules.Retries
+	return e.rules.Retries + e.pinnedTry()
 }
 
 // onlyFailedAlike reports whether nothing has come of its reruns alone but the
@@ -173,7 +174,7 @@ func (e *evidence) stuck() bool { return e.failedAsListed() }
 func (e *evidence) brokenAlone() bool { return e.onlyFailedAlike() && e.failure.original() }
 
 func (e *evidence) replayPlan() replayPlan {
-	limit := e.rules.Retries
+	limit := e.rules.Retries + e.pinnedTry()
 	if r := last(e.alone); r != nil && r.failsLike(e.failure) {
 		limit = 1 // only the environment is left to try
 	}

@@ -199,7 +199,7 @@ func (w writer) failing(a *assessment, failure *attempt) trial.Trial {
 		t.Seeds = controlTrial(a.pass().in, givenSeeds).Seeds
 	}
 	if failure.need.purpose == forExtraRun {
-		t.Only, t.RunSeed = failure.in.trial.Only, failure.in.trial.RunSeed
+		t.Only, t.RunSeed, t.Pinned = failure.in.trial.Only, failure.in.trial.RunSeed, failure.in.trial.Pinned
 		return t
 	}
 	if a.mayNeedNeighbours(failure) {

@@ -32,6 +32,8 @@ type Rules struct {
 	Retries  int
 	NoReplay bool
 	Seed     int64
+	// Pinned is true if map order and select follow Seed.
+	Pinned bool
 	// Selected are the top-level tests that should get a result.
 	Selected []string
 	// ChecksAtExit is true if TestMain may fail the package after m.Run.
@@ -48,6 +50,8 @@ type Rules struct {
 	Changed      []string
 	ExtraRuns    int
 	ExtraTimeout time.Duration
+	// ExtraPins have the Pinned, and any RunSeed, of the first extra runs.
+	ExtraPins []trial.Trial
 	// Excuses reports whether an entry excuses a failure with these symptoms, and
 	// ExcusesAll whether one excuses any failure of the test.
 	Excuses    func(test string, symptoms []string) bool

@@ -77,7 +77,7 @@ func play(t *rapid.T, dir string, s *simSuite, rules Rules, trials int) outcome 
 const endless = 1000
 
 func drawRules(t *rapid.T) Rules {
-	return Rules{Retries: rapid.IntRange(0, 4).Draw(t, "retries"), FailFast: rapid.Bool().Draw(t, "failfast"), Repeats: rapid.Bool().Draw(t, "repeats"), ChecksOnlyAfterPass: rapid.Bool().Draw(t, "gates")}
+	return Rules{Pinned: rapid.Bool().Draw(t, "pinned"), Retries: rapid.IntRange(0, 4).Draw(t, "retries"), FailFast: rapid.Bool().Draw(t, "failfast"), Repeats: rapid.Bool().Draw(t, "repeats"), ChecksOnlyAfterPass: rapid.Bool().Draw(t, "gates")}
 }
 
 func (o outcome) String() string {

@@ -55,6 +55,8 @@ type conditions struct {
 	kind                       result.Kind
 	benchmark, original, brief bool
 	company                    company
+	// redraw is as in a trial.
+	redraw int
 	// like and doubt, for forControl, are the pass and what may explain it.
 	like  *process
 	doubt difference
@@ -81,6 +83,7 @@ func (a *assessment) need() need {
 	case forAlone:
 		n.kind, n.brief = result.KindAlone, a.failure.hung() && len(a.alone) > 0
 		n.specs = a.failure.specs()
+		n.redraw = a.redraws()
 		n.last, n.quick = len(a.alone)+1 == a.aloneLimit(), !a.excused && a.latest().in.Elapsed < quickProcess
 	case forControl:
 		return a.controlsOf(a.pass().attempt).need(a.name)
@@ -95,6 +98,7 @@ func (a *assessment) need() need {
 			break
 		}
 		plan := a.replayPlan()
+		n.redraw = a.redraws()
 		if n.original, n.last = plan.original, plan.last; a.failure == nil {
 			n.purpose = forResult
 		} else if a.gotFurther(a.failure) {
@@ -183,7 +187,7 @@ func (l *log) everyone(kind result.Kind) []string {
 // use for a replay of all tests.
 func (l *log) trialFor(needs []need, whole bool) trial.Trial {
 	like := needs[0]
-	t := trial.Trial{Kind: cmp.Or(like.kind, result.KindReplay), Original: like.original, Brief: like.brief, Seeds: l.first.Seeds}
+	t := trial.Trial{Kind: cmp.Or(like.kind, result.KindReplay), Original: like.original, Brief: like.brief, Redraw: like.redraw, Seeds: l.first.Seeds}
 	for _, n := range needs {
 		t.Seeds, t.Exclusive = mergeSeeds(t.Seeds, n.seeds), t.Exclusive || n.last
 	}
@@ -210,6 +214,9 @@ func (l *log) trialFor(needs []need, whole bool) trial.Trial {
 	if like.purpose == forExtraRun { // each has another seed, as the pull requests to come will
 		if t.RunSeed = l.rules.Seed + int64(l.count(forExtraRun)) + 1; l.rules.ExtraTimeout > 0 {
 			t.Flags = map[string]string{"timeout": l.rules.ExtraTimeout.String()}
+		}
+		if n, pins := l.count(forExtraRun), l.rules.ExtraPins; n < len(pins) && !l.byName[like.test].reached {
+			t.Pinned, t.RunSeed = pins[n].Pinned, cmp.Or(pins[n].RunSeed, t.RunSeed)
 		}
 	}
 	return t

@@ -131,6 +131,9 @@ func (r *rootEvidence) need(wanted purpose) need {
 	}
 	plan := r.replayPlan()
 	n := need{purpose: wanted, last: plan.last, conditions: conditions{kind: result.KindReplay, original: plan.original}}
+	if r.log.rules.Pinned { // its first replay has the run's seed
+		n.redraw = max(0, len(r.open)-1)
+	}
 	for _, failure := range r.open {
 		n.seeds = mergeSeeds(failure.in.Outside.Seeds, n.seeds)
 	}

@@ -26,6 +26,7 @@ type ruleCase struct {
 }
 
 func noRetries(r *Rules)    { r.Retries = 0 }
+func pinned(r *Rules)       { r.Pinned = true }
 func checksAtExit(r *Rules) { r.ChecksAtExit, r.ChecksOnlyAfterPass = true, true }
 
 func failsOutside(d trial.Detail) func(*trial.Process) {
@@ -47,6 +48,9 @@ var testRuleCases = []ruleCase{
 	{rule: "owed a control", tests: []simTest{{Nature: alwaysWrites}}, trials: 2, stopped: true},
 	{rule: "passed on a changed checkout", tests: []simTest{{Nature: regenerates}}, trials: 5},
 	{rule: "passed on a switch", tests: []simTest{{Nature: hintsAtSwitch}}, trials: 5},
+	{rule: "passed with other orders", tests: []simTest{{Nature: badOrder}}, rules: pinned, trials: 4},
+	{rule: "passed with other orders", tests: []simTest{{Nature: badOrder, Listed: true}}, rules: pinned, trials: 3},
+	{rule: "passed faithfully", tests: []simTest{{Nature: flaky}}, rules: pinned, trials: 2},
 	{rule: "passed faithfully", tests: []simTest{{Nature: alwaysWrites}}, trials: 3},
 	{rule: "passed faithfully", tests: []simTest{{Nature: printsSeed}}, trials: 3},
 	{rule: "passed faithfully", tests: []simTest{{Nature: flaky}}, trials: 2},
@@ -62,6 +66,7 @@ var testRuleCases = []ruleCase{
 	{rule: "failed every time alone", tests: []simTest{{Nature: broken}}, trials: 3},
 	{rule: "failed every time alone", tests: []simTest{{Nature: broken, Crashes: true, Hangs: true}}, trials: 2},
 	{rule: "failed every time alone", tests: []simTest{{Nature: badSeed}}, trials: 3},
+	{rule: "failed every time alone", tests: []simTest{{Nature: badSeed}}, rules: pinned, trials: 4},
 	{rule: "owed a replay", tests: []simTest{{Nature: flaky}}, trials: 1, stopped: true},
 	{rule: "failed its last replay", of: "TestB", tests: []simTest{{Nature: polluter}, {Nature: victim}}, trials: 4},
 	{rule: "never passed", tests: []simTest{{Nature: failsAndSkips}}, trials: 5},

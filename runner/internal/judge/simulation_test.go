@@ -35,6 +35,7 @@ const (
 	failsLate          nature = "failsLate"  // its goroutine panics while the next test runs
 	failsLateOnce      nature = "failsLateOnce"
 	badSeed            nature = "badSeed"       // fails for the seed that its first run drew and printed
+	badOrder           nature = "badOrder"      // fails for the run's own order of a map, and for the next
 	printsSeed         nature = "printsSeed"    // is flaky, whatever the seed
 	hintsAtSwitch      nature = "hintsAtSwitch" // always fails, but for a variable that looks like a seed
 	regenerates        nature = "regenerates"   // fails in a clean checkout, and writes its file in every run
@@ -154,6 +155,8 @@ func (t *simTest) fails(p *simProcess) bool {
 		return t.runs == 2
 	case badSeed:
 		return t.runs == 1 || slices.Contains(p.in.Seeds, t.seed())
+	case badOrder:
+		return p.in.Redraw < 2
 	case hintsAtSwitch:
 		return !slices.Contains(p.in.Seeds, t.seed())
 	case writesGolden, regenerates:

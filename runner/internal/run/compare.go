@@ -174,7 +174,7 @@ func (c *comparison) start(ctx context.Context, arm base.Arm, t trial.Trial, atB
 		return nil, err
 	}
 	c.attempt++
-	t.Env = j.seedEnv(t.RunSeed)
+	t.Env = j.session.seedEnv(t.RunSeed, c.attempt) // with one order of maps, any edit could pass for a regression
 	err = j.limiter.within(ctx, false, func() error {
 		p, err = s.Run(ctx, t, suite.Setup{Attempt: c.attempt})
 		return err

@@ -22,6 +22,8 @@ type job struct {
 	collector *stream.Collector
 	failed    []string
 	link      *link
+	// pinned runs the extra runs that need a build of their own.
+	pinned *suite.Suite
 
 	suite    *suite.Suite
 	pkg      *result.Package
@@ -38,6 +40,7 @@ type job struct {
 // judge runs the trials that the package's first pass calls for.
 func (j *job) judge(ctx context.Context, record *stream.Record) *result.Package {
 	defer j.dropBinary()
+	defer j.dropPinned()
 	j.session.update(func() { j.session.progress.Rerunning++ })
 	defer j.session.update(func() { j.session.progress.Rerunning-- })
 	j.pkg = newPackage(j.path, record)
@@ -80,7 +83,7 @@ func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record)
 	rules := judge.Rules{
 		Retries: j.session.opts.Retries, NoReplay: j.session.opts.NoReplay, Seed: j.session.ws.Seed, Selected: j.suite.Selected(),
 		ChecksAtExit: j.suite.Source.ChecksAtExit, ChecksOnlyAfterPass: j.suite.Source.ChecksOnlyAfterPass,
-		Repeats: own.Line.Repeats() > 1, FailFast: own.Line.On("failfast"),
+		Pinned: j.session.opts.Pin, Repeats: own.Line.Repeats() > 1, FailFast: own.Line.On("failfast"),
 		Excuses:    func(test string, symptoms []string) bool { return j.session.opts.Excuses(id(test), symptoms) },
 		ExcusesAll: func(test string) bool { return j.session.opts.ExcusesAll(id(test)) },
 		Feeds:      j.suite.Source.Feeds,

@@ -35,12 +35,15 @@ func (s *session) prepare(ctx context.Context) ([]group, error) {
 		}
 		s.findReach(ctx)
 	}
+	if err := s.pin(ctx); err != nil {
+		return nil, err
+	}
 	timings := s.timings()
 	if len(s.opts.Skip) == 0 && s.opts.Shards == 0 && !s.opts.PinRand && s.branch == nil && timings == nil {
 		return []group{{}}, nil
 	}
 	all, err := s.listing()
-	if err == nil && s.opts.PinRand {
+	if err == nil && s.opts.PinRand && !s.opts.Pin {
 		err = s.pinRand(all)
 	}
 	if err != nil {
@@ -137,20 +140,8 @@ func (s *session) namesakes(p gotool.Package) map[string]bool {
 }
 
 func (s *session) pinRand(all listing) error {
-	scratch, err := s.ws.Scratch.Dir()
-	if err != nil {
-		return err
-	}
-	set, err := overlay.New(scratch, s.ws.Line.Value("overlay"), s.ws.Go.Dir)
-	if err != nil {
-		return suite.Usagef("%v", err)
-	}
-	if err := s.ws.PinRand(set, slices.Collect(maps.Values(all.byPath))); err != nil {
-		return err
-	}
-	file, err := set.Write()
-	s.ws.Line, s.ws.Env = s.ws.Line.With("overlay", file), overlay.RandEnv(s.ws.Seed, os.Getenv("GODEBUG"))
-	return err
+	s.ws.Env = s.seedEnv(s.ws.Seed, 0)
+	return s.ws.LayOver(func(set *overlay.Set) error { return s.ws.PinRand(set, slices.Collect(maps.Values(all.byPath))) })
 }
 
 // isolator returns the -exec that gives each package fresh directories.

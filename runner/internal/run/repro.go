@@ -24,6 +24,7 @@ func (j *job) repro(f judge.Finding) string {
 			r.Trial.Only = nil // the generator is one sequence, which earlier tests draw from
 		}
 	}
+	r.Own = append(r.Own, suite.PinFlags(opts.Pin || r.Trial.Pinned.Draws, r.Trial.Pinned.Schedule, r.Trial.Pinned.Clock)...)
 	top := testname.Top(f.Test.Test)
 	switch {
 	case f.Verdict == result.Flaky && !s.Line.NamesFiles() && !goargs.IsBenchmark(top):
@@ -31,7 +32,7 @@ func (j *job) repro(f judge.Finding) string {
 		if r.Alone {
 			r.Test = r.Trial.Only[0] // which may be a spec
 		}
-		if !opts.PinRand && !s.TakesSeed() {
+		if len(r.Own) == 0 && !s.TakesSeed() {
 			s.Seed = 0
 		}
 	case opts.Isolate:

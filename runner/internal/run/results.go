@@ -114,7 +114,7 @@ func (j *job) conclude(verdicts *judge.Judge, findings []judge.Finding, listedAs
 		j.pkg.Notable[i] = f.Test
 	}
 	if owed := verdicts.OwedExtraRuns(); len(owed) > 0 {
-		j.session.note("%s: new or changed tests did not get all %d extra runs: %.200s", j.path, extraRuns, strings.Join(owed, ", "))
+		j.session.note("%s: new or changed tests did not get all their extra runs: %.200s", j.path, strings.Join(owed, ", "))
 	}
 	if j.session.opts.NoReplay && slices.ContainsFunc(findings, func(f judge.Finding) bool { return f.Verdict == result.Flaky }) {
 		j.session.note("--no-replay: a pass alone was trusted, so a test that fails only after its neighbours went unchecked")

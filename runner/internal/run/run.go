@@ -31,23 +31,24 @@ import (
 
 // Options are runner.Options, which explains them, with its defaults filled in.
 type Options struct {
-	Root, Quarantine    string
-	Seed                int64
-	Retries             int
-	NoReplay            bool
-	MaxFailures         int
-	Budget              time.Duration
-	Excuses             func(id result.TestID, symptoms []string) bool
-	ExcusesAll          func(id result.TestID) bool
-	Skip                []result.TestID
-	Shard, Shards       int
-	Timings, Remembered map[string]float64
-	Since, Base         string
-	Isolate, PinRand    bool
-	Event               func(*result.Event)
-	Progress            func(result.Progress)
-	Settled             func(*result.Package)
-	Stderr              io.Writer
+	Root, Quarantine      string
+	Seed                  int64
+	Retries               int
+	NoReplay              bool
+	MaxFailures           int
+	Budget                time.Duration
+	Excuses               func(id result.TestID, symptoms []string) bool
+	ExcusesAll            func(id result.TestID) bool
+	Skip                  []result.TestID
+	Shard, Shards         int
+	Timings, Remembered   map[string]float64
+	Since, Base           string
+	Diagnoses             func(result.TestID) []*result.Diagnosis
+	Isolate, PinRand, Pin bool
+	Event                 func(*result.Event)
+	Progress              func(result.Progress)
+	Settled               func(*result.Package)
+	Stderr                io.Writer
 }
 
 // session is the state of one run.

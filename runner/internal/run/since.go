@@ -2,15 +2,12 @@ package run
 
 import (
 	"cmp"
-	"os"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/gotestq/gotestq/runner/internal/judge"
 	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
-	"github.com/gotestq/gotestq/runner/internal/machine/overlay"
 )
 
 // extraRuns is how many more processes a new or changed test must pass in.
@@ -30,7 +27,8 @@ func (j *job) addChanged(rules *judge.Rules, first *trial.Process) {
 	if touched != nil {
 		rules.Changed = slices.DeleteFunc(j.suite.Source.Changed(touched), goargs.IsBenchmark)
 	}
-	rules.ExtraRuns = extraRuns
+	rules.ExtraPins = j.extraPins(rules.Changed)
+	rules.ExtraRuns = max(extraRuns, len(rules.ExtraPins))
 	if limit := hangLimit(first, cmp.Or(j.session.opts.Budget, leastBudget)); j.session.ws.Line.Timeout() == 0 || limit < j.session.ws.Line.Timeout() {
 		rules.ExtraTimeout = limit
 	}
@@ -44,16 +42,4 @@ func hangLimit(first *trial.Process, budget time.Duration) time.Duration {
 		seconds += c.Elapsed
 	}
 	return max(10*time.Second, min(time.Minute, budget/2), time.Duration(10*seconds)*time.Second)
-}
-
-// seedEnv returns the variables that give a process another seed than the run's.
-func (j *job) seedEnv(seed int64) []string {
-	if seed == 0 {
-		return nil
-	}
-	env := []string{"GOTESTQ_SEED=" + strconv.FormatInt(seed, 10)}
-	if j.session.opts.PinRand {
-		env = append(env, overlay.RandEnv(seed, os.Getenv("GODEBUG"))...)
-	}
-	return env
 }

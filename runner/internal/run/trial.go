@@ -17,7 +17,7 @@ import (
 
 // runTrial runs one trial, linking the binary first if that has not been done.
 func (j *job) runTrial(ctx context.Context, t trial.Trial, emit func(*result.Event)) (p *trial.Process, err error) {
-	t.Original, t.Env, t.Watch = t.Original && !j.session.opts.Isolate, j.seedEnv(t.RunSeed), t.Kind != result.KindRepeat
+	t.Original, t.Env, t.Watch = t.Original && !j.session.opts.Isolate, j.session.seedEnv(t.RunSeed, t.Redraw), t.Kind != result.KindRepeat
 	setup := suite.Setup{Attempt: len(j.pkg.Processes) + 1, Emit: emit}
 	if err = j.awaitBinary(ctx); err == nil {
 		err = j.limiter.within(ctx, t.Exclusive, func() error {
@@ -41,6 +41,9 @@ func (j *job) start(ctx context.Context, t trial.Trial, setup suite.Setup) (*tri
 	if t.Exclusive {
 		all, _ := j.session.listing()
 		j.endLeftovers(all, true)
+	}
+	if t.Pinned != (trial.Pinned{}) {
+		return j.startPinned(ctx, t, setup)
 	}
 	if len(t.Undo) > 0 {
 		return j.startInCopy(ctx, t, setup)

@@ -31,8 +31,10 @@ type Experiment struct {
 	// plain is the package as go test runs it. harsh may fail a sound test now and
 	// then. checked is tried on this code whichever experiment gives the proof.
 	plain, harsh, checked, closed bool
-	runs, dealtFailures           int
-	spent, oldSpent, checkTime    time.Duration
+	// first is a seed or a time that is known to have failed. This code meets it before all else.
+	first                      bool
+	runs, dealtFailures        int
+	spent, oldSpent, checkTime time.Duration
 }
 
 func (x *Experiment) cost() time.Duration { return x.spent / time.Duration(max(1, x.runs)) }
@@ -78,6 +80,15 @@ func naturalExperiments(claim Claim) (all []*Experiment) {
 		for _, arm := range past.diagnosed(d, 1) {
 			x := likely("as diagnosed", arm.Setup)
 			x.Reshuffle, x.harsh = arm.Reshuffle, true
+			switch pinned := arm.Setup.Pin.Draws; {
+			case pinned && arm.Setup.Seed != 0:
+				// An edit that only shifts the draws would pass it, so it can keep a test listed and never clear it.
+				x.first, x.checked, x.Runs = true, false, 0
+			case pinned:
+				x.Runs = 100
+			case !arm.Setup.Clock.IsZero():
+				x.first = true
+			}
 			add(x)
 		}
 	}
@@ -106,6 +117,17 @@ func naturalExperiments(claim Claim) (all []*Experiment) {
 	add(whole)
 	add(shuffled)
 	add(own)
+	// These come last, since the first use of either rebuilds Go's library.
+	schedules := Experiment{kind: "with seeded schedules", Setup: past.Alone(), Runs: 100, part: 20, lastPass: 2, harsh: true}
+	schedules.Setup.Pin = experiment.Pin{Draws: true, Schedule: true}
+	add(schedules)
+	if !claim.Now.IsZero() {
+		newYear := time.Date(claim.Now.Year()+1, 1, 1, 0, 0, 0, 0, time.UTC)
+		for _, before := range []time.Duration{300 * time.Millisecond, 1500 * time.Millisecond, 0} {
+			vary("at other times", func(s *experiment.Setup) { s.Clock = newYear.Add(-before) })
+			all[len(all)-1].Runs = 2
+		}
+	}
 	return all
 }
 

@@ -28,6 +28,8 @@ const (
 	defaultRate = 0.05
 	// sideRuns is for each condition beside the main one.
 	sideRuns = 15
+	// seedsPerRun allows for failures that one seed in a hundred meets.
+	seedsPerRun = 5
 )
 
 // Rate returns the failure rate to rule out. It is the low end of what the
@@ -137,6 +139,17 @@ func (p Past) diagnosed(d *result.Diagnosis, runs int) []Arm {
 	case result.CauseSeed:
 		s.Among, s.PinRand, s.Seed, s.Seeds = nil, true, d.Conditions.Seed, experiment.HarmlessSeeds(d.Conditions.Seeds)
 		runs = min(runs, 3)
+	case result.CauseMap, result.CauseSelect, result.CauseSchedule:
+		// The seed that failed comes first. Any edit may shift its draws, so new seeds follow.
+		s.Pin = experiment.Pin{Draws: true, Schedule: d.Cause == result.CauseSchedule}
+		known := experiment.Setup{Race: s.Race, Pin: s.Pin}
+		if known.Seed, _ = experiment.KnownToFail(d); known.Seed != 0 {
+			return []Arm{{Setup: s, Runs: seedsPerRun * runs}, {Setup: known, Runs: min(runs, 3)}}
+		}
+		runs *= seedsPerRun
+	case result.CauseClock:
+		_, s.Clock = experiment.KnownToFail(d)
+		runs = min(runs, sideRuns)
 	case result.CauseTiming:
 		if s.Load = culprit == ""; !s.Load {
 			return p.delayed(culprit, d.Conditions.Pause, min(runs, 2))

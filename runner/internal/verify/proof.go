@@ -16,6 +16,8 @@ const (
 	// to it or to this code, before this code fails once. If nothing was fixed each
 	// failure is as likely here as there, so that alone happens once in 128 times.
 	oldFailures = 7
+	// knownRuns is how often this code meets a seed or a time that has failed.
+	knownRuns = 3
 	// LeastRuns is what the shortest proof takes.
 	LeastRuns = 2 * (oldFailures + 1)
 )
@@ -31,6 +33,8 @@ type Claim struct {
 	Runs   int
 	Budget time.Duration
 	Seed   int64
+	// Now is the time from which others are chosen.
+	Now time.Time
 }
 
 // Step is the next thing to do for a Proof.
@@ -86,9 +90,12 @@ func NewProof(claim Claim) *Proof {
 // remains of the budget.
 func (p *Proof) Next(left time.Duration) (Step, bool) {
 	alone := p.Experiments[0]
+	known := slices.IndexFunc(p.Experiments, func(x *Experiment) bool { return x.first && !x.closed && x.Clean < knownRuns })
 	switch {
 	case p.NonPass != nil:
 		return Step{}, false
+	case known >= 0:
+		return Step{Experiment: p.Experiments[known]}, true
 	case alone.runs == 0: // a test that plainly fails needs no control
 		return Step{Experiment: alone}, true
 	case alone.runs == 1 && !p.searched && LeastRuns*alone.cost() > left:

@@ -31,10 +31,10 @@ func afterPolluter(s experiment.Setup) bool {
 }
 
 // simulate plays a proof for a quick test in a package of 30 seconds.
-func simulate(seed uint64, old, now version) (p *Proof, took time.Duration) {
+func simulate(seed uint64, old, now version, diagnoses ...*result.Diagnosis) (p *Proof, took time.Duration) {
 	const budget = 10 * time.Minute
 	random := rand.New(rand.NewPCG(seed, 1))
-	p = NewProof(Claim{Past: Past{Test: "TestX"}, Symptoms: []string{"listed"}, HasOld: true, Budget: budget, Seed: random.Int64()})
+	p = NewProof(Claim{Past: Past{Test: "TestX", Diagnoses: diagnoses}, Symptoms: []string{"listed"}, HasOld: true, Budget: budget, Seed: random.Int64()})
 	for step, more := p.Next(budget); more && took < budget; step, more = p.Next(budget - took) {
 		if step.ListSites {
 			p.AddPauses([]Site{{"a.go:1", []string{"a.go:1"}}, {"a.go:2", []string{"a.go:2"}}})
@@ -83,6 +83,7 @@ func TestProofInSimulation(t *testing.T) {
 		{"under load", failsAt(0.5, func(s experiment.Setup) bool { return s.Load }), sound, 15 * time.Second},
 		{"in the user's directories", failsAt(1, func(s experiment.Setup) bool { return s.OwnDirs }), sound, 15 * time.Second},
 		{"after a neighbour", failsAt(1, afterPolluter), sound, time.Minute},
+		{"under some schedules", failsAt(0.05, func(s experiment.Setup) bool { return s.Pin.Schedule }), sound, 5 * time.Minute},
 		{"when a line is late", failsAt(1, func(s experiment.Setup) bool { return s.Delay.Site == "a.go:2" }), sound, 5 * time.Minute},
 		{"fixed, and broken by any pause", failsAt(0.25, anyhow), failsAt(1, paused), 15 * time.Second},
 	} {
@@ -116,6 +117,30 @@ func TestWhatIsNoProof(t *testing.T) {
 			if p, _ := simulate(seed, c.old, c.now); p.Proven != nil && p.NonPass == nil {
 				t.Errorf("%s, and yet it is proved %s", name, p.Proven)
 			}
+		}
+	}
+}
+
+func TestAKnownSeedComesFirstAndProvesNothing(t *testing.T) {
+	diagnosis := &result.Diagnosis{Cause: result.CauseSchedule, Conditions: result.Conditions{Seed: 7}}
+	seeded := func(withKnown, withOthers float64) version {
+		return func(s experiment.Setup) (float64, string) {
+			if s.Seed == 7 {
+				return withKnown, "listed"
+			}
+			return failsAt(withOthers, func(s experiment.Setup) bool { return s.Pin.Schedule })(s)
+		}
+	}
+	old := seeded(1, 0.04)
+	for seed := range uint64(50) {
+		if p, _ := simulate(seed, old, old, diagnosis); p.Under.Seed != 7 || p.CleanRuns() > 0 {
+			t.Errorf("unfixed: kept by %s, after %d runs", p.Under, p.CleanRuns())
+		}
+		if p, _ := simulate(seed, old, seeded(0, 0.04), diagnosis); p.NonPass == nil {
+			t.Error("an edit that only shifts the draws passes for a fix")
+		}
+		if p, _ := simulate(seed, old, seeded(0, 0), diagnosis); p.Proven == nil || p.Proven.Setup.Seed != 0 {
+			t.Errorf("fixed: proved by %v, want new seeds", p.Proven)
 		}
 	}
 }

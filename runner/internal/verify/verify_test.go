@@ -31,6 +31,11 @@ func TestPlanBringsAboutTheDiagnosedCause(t *testing.T) {
 		"59 alone":                                              {Cause: result.CauseTimezone, Culprits: []string{"TZ=../../etc/x"}},
 		"59 alone, -race":                                       {Cause: result.CauseRace},
 		"59 alone, under load":                                  {Cause: result.CauseTiming},
+		"3 alone, --pin, seed 7":                                {Cause: result.CauseMap, Conditions: result.Conditions{Seed: 7}},
+		"3 alone, --pin, seed 8":                                {Cause: result.CauseSelect, Repro: "gotestq stress --pin --seed=8 . TestX"},
+		"15 alone, at 2031-05-14T23:00:00+02:00":                {Cause: result.CauseClock, Repro: "gotestq stress '--clock=2031-05-14T23:00:00+02:00' . TestX"},
+		"295 alone, --pin-schedule":                             {Cause: result.CauseSchedule},
+		"15 alone, at 2031-05-14T23:00:00Z":                     {Cause: result.CauseClock, Culprits: []string{"2031-05-14T23:00:00Z"}},
 		"4 with one line late":                                  {Cause: result.CauseTiming, Culprits: []string{"a.go:3"}},
 		"3 alone, seed 7, MY_SEED=4": {
 			Cause: result.CauseSeed, Conditions: result.Conditions{Seed: 7, Seeds: []string{"MY_SEED=4", "LD_PRELOAD=x", "-test.run=none"}},

@@ -23,6 +23,11 @@ type Trial struct {
 	Seeds []string
 	// RunSeed, if not 0, takes the place of the run's own seed.
 	RunSeed int64
+	// Redraw, if not 0, numbers another seed for map order and select, in a run
+	// that pins them. math/rand keeps the run's.
+	Redraw int
+	// Pinned asks for more than the run's own binary can do.
+	Pinned Pinned
 	// Original asks for the user's own home and temp directories.
 	Original bool
 	// Flags override the user's flags for the binary: name to value, such as
@@ -39,6 +44,13 @@ type Trial struct {
 	Undo []Change
 	// Watch asks for Process.Opened.
 	Watch bool
+}
+
+// Pinned is what an extra run sets up as stress would. The zero value is nothing.
+type Pinned struct {
+	// Draws and Schedule are --pin and --pin-schedule.
+	Draws, Schedule bool
+	Clock           time.Time
 }
 
 // Process is what one run of a test binary showed.

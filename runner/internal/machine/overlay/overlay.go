@@ -1,5 +1,6 @@
 // Package overlay changes what the go command compiles without touching a file
-// of the user's: it seeds math/rand, and puts pauses before statements.
+// of the user's: it patches Go's library to follow a seed, and puts pauses before
+// statements.
 package overlay
 
 import (
@@ -62,6 +63,14 @@ func absolute(dir, path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
+}
+
+// read returns a file as go would see it.
+func (s *Set) read(path string) ([]byte, error) {
+	if standIn, replaced := s.replace[path]; replaced {
+		path = standIn
+	}
+	return os.ReadFile(path)
 }
 
 // put makes go see content at path.

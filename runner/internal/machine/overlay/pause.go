@@ -7,7 +7,6 @@ import (
 	"go/parser"
 	"go/token"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -82,11 +81,7 @@ type parsed struct {
 func (s *Set) parse(sources []Source) (files []parsed, started map[string]bool) {
 	started = map[string]bool{}
 	for _, src := range sources {
-		path, replaced := s.replace[src.Path]
-		if !replaced {
-			path = src.Path
-		}
-		text, _ := os.ReadFile(path)
+		text, _ := s.read(src.Path)
 		fset := token.NewFileSet()
 		syntax, err := parser.ParseFile(fset, "", string(text), parser.SkipObjectResolution)
 		if err != nil {

@@ -25,10 +25,10 @@ var (
 	randTestFile []byte
 )
 
-// Toolchain is what PinRand needs to know about the go command and its flags.
+// Toolchain is what Pin and PinRand need to know about the go command and its flags.
 type Toolchain struct {
 	GOROOT, GOMODCACHE string
-	// CoversStd is true if -coverpkg takes in math/rand. The cover tool ignores
+	// CoversStd is true if -coverpkg takes in a package to be patched. The cover tool ignores
 	// overlays, so nothing can be added to a package that it instruments.
 	CoversStd bool
 }
@@ -59,16 +59,22 @@ func (s *Set) PinRand(t Toolchain, pkgs []Package) (Pinned, error) {
 	if t.CoversStd {
 		return s.pinInTests(pkgs)
 	}
+	goroot, pinned, err := t.patchable()
+	if err != nil {
+		return s.pinInTests(pkgs) // as on Windows, where links take a privilege
+	}
+	return pinned, s.pinInStd(goroot)
+}
+
+// patchable returns a name of GOROOT under which go takes an overlay for it.
+func (t Toolchain) patchable() (goroot string, _ Pinned, _ error) {
 	if !beneath(t.GOMODCACHE, t.GOROOT) {
-		return Pinned{}, s.pinInStd(t.GOROOT)
+		return t.GOROOT, Pinned{}, nil
 	}
 	// go takes no overlay for paths in the module cache, where it keeps the
 	// toolchains that it downloads. Under another name they are like any other.
 	alias, err := stableAlias(t.GOROOT)
-	if err != nil {
-		return s.pinInTests(pkgs) // as on Windows, where links take a privilege
-	}
-	return Pinned{Go: filepath.Join(t.GOROOT, "bin", "go"), Env: []string{"GOROOT=" + alias}}, s.pinInStd(alias)
+	return alias, Pinned{Go: filepath.Join(t.GOROOT, "bin", "go"), Env: []string{"GOROOT=" + alias}}, err
 }
 
 func (s *Set) pinInStd(goroot string) error {

@@ -1,0 +1,35 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Suppose TestRender expects one order of a map. Under go test each rerun has another,
+// so it soon passes, and is flaky. Under --pin every rerun would fail. So once a
+// rerun has failed with the run's seed, the later ones draw map order and select
+// anew. math/rand keeps its seed: a test that fails for one input is broken.
+
+// redraws numbers the orders of the test's next rerun. A replay has those that passed alone.
+func (e *evidence) redraws() (n int) {
+	for _, r := range slices.Concat(e.alone, e.replays) {
+		if e.rules.Pinned && e.failure != nil && r.failed() {
+			n++
+		}
+	}
+	return n
+}
+
+// pinnedTry is the rerun with the run's own orders, which costs no retry if it fails.
+func (e *evidence) pinnedTry() int {
+	if e.rules.Pinned && e.rules.Retries > 0 {
+		return 1
+	}
+	return 0
+}
+
+func (e *evidence) passedRedrawn() bool { return e.cleared() && e.pass().in.trial.Redraw > 0 }
+
+func redrawnEvidence(e *evidence, _ tally) string {
+	return fmt.Sprintf("failed again with seed %d, and passed once map order and select were drawn anew", e.rules.Seed)
+}
