@@ -2,6 +2,9 @@
 // and prints the table of docs/performance.md. Run it in the repository:
 //
 //	go run ./cmd/internal/bench [-rounds 5] [-scale 1] [-only REGEXP] [-peers=false]
+//
+// With -bugs it counts the concurrency bugs that seeded schedules find, and with
+// -causes it times diagnose and the first build for --pin.
 package main
 
 import (
@@ -22,14 +25,25 @@ func main() {
 	scale := flag.Int("scale", 1, "multiply each workload's size")
 	only := flag.String("only", "", "run the workloads whose name matches")
 	peers := flag.Bool("peers", true, "also run go test and gotestsum")
+	bugs := flag.Bool("bugs", false, "count the bugs that plain runs and seeded schedules show")
+	causes := flag.Bool("causes", false, "time the first build for --pin, and diagnose")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := bench(max(1, *rounds), max(1, *scale), *only, *peers); err != nil {
+	if err := bench(*only, func(root string, wanted *regexp.Regexp) error {
+		switch {
+		case *bugs:
+			return findBugs(root, wanted)
+		case *causes:
+			return timeCauses(root)
+		}
+		return timeWorkloads(root, wanted, max(1, *rounds), max(1, *scale), *peers)
+	}); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func bench(rounds, scale int, only string, peers bool) error {
+// bench installs gotestq in a temp directory, and does a job there.
+func bench(only string, job func(root string, wanted *regexp.Regexp) error) error {
 	wanted, err := regexp.Compile(only)
 	if err != nil {
 		return err
@@ -39,12 +53,24 @@ func bench(rounds, scale int, only string, peers bool) error {
 		return err
 	}
 	defer os.RemoveAll(root)
-	for _, program := range []string{"github.com/gotestq/gotestq/cmd/gotestq", gotestsumModule} {
-		install := exec.Command("go", "install", program)
-		install.Env, install.Stderr = append(os.Environ(), "GOBIN="+root), os.Stderr
-		if err := install.Run(); err != nil {
-			return fmt.Errorf("go install %s: %w", program, err)
-		}
+	if err := install(root, "github.com/gotestq/gotestq/cmd/gotestq"); err != nil {
+		return err
+	}
+	return job(root, wanted)
+}
+
+func install(dir, program string) error {
+	cmd := exec.Command("go", "install", program)
+	cmd.Env, cmd.Stderr = append(os.Environ(), "GOBIN="+dir), os.Stderr
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("go install %s: %w", program, err)
+	}
+	return nil
+}
+
+func timeWorkloads(root string, wanted *regexp.Regexp, rounds, scale int, peers bool) error {
+	if err := install(root, gotestsumModule); err != nil {
+		return err
 	}
 	fmt.Printf("%s, %s/%s, %d CPUs; scale %d; medians of %d runs, and each tool's own peak memory\n\n",
 		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), scale, rounds)

@@ -61,11 +61,15 @@ func workloads(scale int) []workload {
 	all, uncached := []string{"./..."}, []string{"-count=1"}
 	const second = "time.Sleep(time.Second)"
 	slowThenFlake := tests("Slow", 5*scale, second) + tests("Flaky", 1, "flake(t)")
+	standard := strings.Fields("bufio container/list container/ring encoding/base32 encoding/base64 encoding/csv " +
+		"encoding/hex html path text/scanner text/tabwriter unicode/utf8")
 	return []workload{{
 		name: "12 standard packages that pass", files: module(0, "", nil), goal: goal{ratio: 1.05, peer: goTest},
-		args: []string{fmt.Sprint("-count=", scale), "-short"},
-		packages: strings.Fields("bufio container/list container/ring encoding/base32 encoding/base64 encoding/csv " +
-			"encoding/hex html path text/scanner text/tabwriter unicode/utf8"),
+		args:     []string{fmt.Sprint("-count=", scale), "-short"},
+		packages: standard,
+	}, {
+		name: "those packages, with --pin", files: module(0, "", nil), goal: goal{ratio: 1.10, peer: goTest},
+		args: []string{fmt.Sprint("-count=", scale), "-short"}, packages: standard, flags: []string{"--pin"},
 	}, {
 		name: fmt.Sprint(40*scale, " packages of 50 tests, cached"), files: module(40*scale, tests("", 50, ""), nil),
 		packages: all, goal: goal{ratio: 1.10, peer: gotestsum},
