@@ -35,14 +35,7 @@ func (l listing) recordOf(run *result.Run, pkg *result.Package) history.Package 
 			pass(plain.Name)
 		}
 	}
-	// A spec that passes has no name, but it did pass if all of its suite's did.
-	for suite, all := range pkg.Suites {
-		for _, e := range l.doc.Entries {
-			if all && !failedTops[suite] && !e.Skip && e.Package == pkg.Path && testname.Top(e.Test) == suite {
-				pass(e.Test)
-			}
-		}
-	}
+	part.Passed = append(part.Passed, l.passedSpecs(pkg, failedTops)...)
 	var failed []result.Test
 	for _, test := range pkg.Notable {
 		if test.Test != "" && inFirstPass(test, result.OutcomeFail) {
@@ -58,6 +51,19 @@ func (l listing) recordOf(run *result.Run, pkg *result.Package) history.Package 
 	slices.Sort(part.Passed)
 	part.Passed, part.Failures = slices.Compact(part.Passed), l.failuresOf(run, failed)
 	return part
+}
+
+// passedSpecs returns the listed specs of the suites in which all passed. Such a spec
+// has no result of its own.
+func (l listing) passedSpecs(pkg *result.Package, failed map[string]bool) (names []string) {
+	for suite, all := range pkg.Suites {
+		for _, e := range l.doc.Entries {
+			if all && !failed[suite] && !e.Skip && e.Package == pkg.Path && testname.Top(e.Test) == suite {
+				names = append(names, e.Test)
+			}
+		}
+	}
+	return names
 }
 
 func inFirstPass(test result.Test, outcome result.Outcome) bool {

@@ -31,6 +31,7 @@ var (
 	ginkgoLabels    = regexp.MustCompile(` \[[^\[\]]*\]$`)
 	colouredLabels  = regexp.MustCompile(`\x1b?\[38;5;204m\[.*`)
 	ginkgoSkipped   = regexp.MustCompile(`\| [1-9]\d* Skipped`)
+	ginkgoPassed    = regexp.MustCompile(`SUCCESS! (?:-- \d+ Passed|\d[\d.hm]*[µmn]?s )`)
 	ginkgoTitle     = regexp.MustCompile(`RunSpecs\(\w+, ("(?:[^"\\]|\\.)*")[,)]`)
 	usesLabels      = regexp.MustCompile(`Labels?[({]`)
 )
@@ -47,7 +48,7 @@ func (g ginkgo) Failures(d *trial.Detail, src *source.Package) (failures []Failu
 		return nil
 	}
 	at := strings.LastIndex(d.Output, "Summarizing ")
-	if at < 0 {
+	if at < 0 || !ginkgoSummary.MatchString(d.Output[at:]) { // as from Ginkgo 1
 		return []Failure{{Vague: wholeSuite}}
 	}
 	output, summary := colour.ReplaceAllString(d.Output[:at], ""), d.Output[at:]
@@ -83,13 +84,18 @@ func ginkgoBlocks(output string) (blocks []string) {
 
 // readGinkgoBlock reports whether the block is the failure's.
 func readGinkgoBlock(block string, f *Failure) bool {
+	whole := block
+	// Under -ginkgo.v the timeline comes first, and has a line that starts like the reason.
+	if at := ginkgoBlock.FindStringIndex(block); at != nil && ginkgoReason.MatchString(block[at[0]:]) {
+		block = block[at[0]:]
+	}
 	heading, _, _ := strings.Cut(block, "\n\n")
 	_, afterTimeline, _ := strings.Cut(block, "<< Timeline")
 	m := ginkgoReason.FindStringSubmatch(cmp.Or(afterTimeline, block))
 	if m == nil || !slices.Equal(placesIn(m[2]), f.At) {
 		return false
 	}
-	f.Reason, f.Output = oneLine(m[1]), block
+	f.Reason, f.Output = oneLine(m[1]), whole
 	if value, stack, panicked := strings.Cut(m[3], "Full Stack Trace"); panicked && f.Reason == "Test Panicked" {
 		f.Reason, f.At = "panic: "+oneLine(value), placesIn(stack)
 	}
@@ -148,7 +154,7 @@ func (ginkgo) Report(args []string, file string) []string {
 }
 
 func (ginkgo) passed(line string) (passed, all bool) {
-	passed = strings.Contains(line, "SUCCESS!") && strings.Contains(line, " Passed")
+	passed = strings.Contains(line, "SUCCESS!") && ginkgoPassed.MatchString(colour.ReplaceAllString(line, ""))
 	return passed, passed && strings.Contains(colour.ReplaceAllString(line, ""), "| 0 Pending | 0 Skipped")
 }
 

@@ -23,7 +23,7 @@ const (
 var (
 	variableSeed = regexp.MustCompile(`\b((?:[A-Z][A-Z0-9_]*)_SEED)=["']?(-?\d+)\b`)
 	rapidSeed    = regexp.MustCompile(`-rapid\.seed=(\d+)`)
-	ginkgoSeed   = regexp.MustCompile(`^Random Seed: (?:\x1b?\[[0-9;]*m)*(\d+)`)
+	ginkgoSeed   = regexp.MustCompile(`^Random Seed: (?:\x1b?\[[0-9;]*m)*(\d+)|^\[(\d+)\] .* \d+/\d+ specs `) // the second is -ginkgo.succinct
 )
 
 // clues picks the messages and seeds out of one test's output.
@@ -41,7 +41,7 @@ type clues struct {
 func (c *clues) add(text string) { c.lines.add(text, c.line) }
 
 func (c *clues) line(line string) {
-	if strings.Contains(line, "SEED=") || strings.Contains(line, "eed") {
+	if strings.Contains(line, "SEED=") || strings.Contains(line, "eed") || strings.Contains(line, " specs ") {
 		c.findSeeds(line)
 	}
 	if rest, ok := strings.CutPrefix(line, "        "); ok && c.open {
@@ -149,7 +149,7 @@ func (c *clues) findSeeds(line string) {
 		c.setSeed("-rapid.seed", m[1])
 	}
 	if m := ginkgoSeed.FindStringSubmatch(line); m != nil {
-		c.setSeed("-ginkgo.seed", m[1])
+		c.setSeed("-ginkgo.seed", m[1]+m[2])
 	}
 }
 
