@@ -106,11 +106,15 @@ func (w *Watcher) lookAtTracked(repo, name string, modified func() []string) {
 		dir, change.Unlogged = filepath.Dir(dir), true
 		info, err = os.Lstat(dir)
 	}
-	if err != nil || !w.isRecent(info) || w.isSpared(change.Path, info) {
+	// chmod and "cp -p" leave a file with an old time.
+	if err != nil || !w.isRecent(info.ModTime()) && !w.isRecent(statusChanged(change.Path)) || w.isSpared(change.Path, info) {
 		return
 	}
 	// With its committed text, it either replaced an edit, or is written in every run.
 	if _, differs := slices.BinarySearch(modified(), name); !differs {
+		if !w.isRecent(info.ModTime()) {
+			return
+		}
 		if earlier, seen := w.rewritten[change.Path]; seen && !earlier.Equal(info.ModTime()) {
 			if w.found[change.Path].Lost {
 				delete(w.found, change.Path)
@@ -128,7 +132,7 @@ func (w *Watcher) lookAtUntracked(path string) (isNew bool) {
 	if err != nil || w.isSpared(path, info) {
 		return false
 	}
-	isNew = w.isRecent(info) && path != w.Root
+	isNew = w.isRecent(info.ModTime()) && path != w.Root
 	entries, _ := os.ReadDir(path)
 	if info.IsDir() {
 		for _, entry := range entries {
@@ -153,8 +157,8 @@ func (w *Watcher) add(change trial.Change) {
 }
 
 // isRecent is false for a file from the future, which was not written here.
-func (w *Watcher) isRecent(info fs.FileInfo) bool {
-	return info.ModTime().After(w.Since.Add(-fileClockLag)) && time.Until(info.ModTime()) < time.Second
+func (w *Watcher) isRecent(changed time.Time) bool {
+	return changed.After(w.Since.Add(-fileClockLag)) && time.Until(changed) < time.Second
 }
 
 func (w *Watcher) isSpared(path string, info fs.FileInfo) bool {

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package checkout
+
+import "time"
+
+func statusChanged(string) time.Time { return time.Time{} }
