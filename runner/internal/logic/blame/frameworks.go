@@ -15,11 +15,15 @@ import (
 
 // appendReported adds the failures that a framework reported. plain is how they read
 // without it.
-func (r *reading) appendReported(failures []failure, reported []framework.Failure, plain string) []failure {
+func (r *reading) appendReported(test string, failures []failure, reported []framework.Failure, plain string) []failure {
 	for _, f := range reported {
 		switch {
 		case f.Reason != "":
-			failures = append(failures, r.fromFramework(f, plain))
+			own := r.fromFramework(f, plain)
+			if f.Stock != "" {
+				own.vague = r.alikeCalls(test, r.Source.Statement(f.At[0].File, f.At[0].Line), f.Reason, f.Stock)
+			}
+			failures = append(failures, own)
 		case f.Vague != "":
 			unread := said(plain)
 			unread.vague = f.Vague

@@ -76,7 +76,7 @@ func (r *reading) failures(test string, d *trial.Detail, reported []framework.Fa
 		explained := slices.DeleteFunc(slices.Clone(reported), func(f framework.Failure) bool { return f.Message != m })
 		switch role := r.Source.Role(m.File, m.Line); {
 		case len(explained) > 0:
-			sure = r.appendReported(sure, explained, spell(r.spokenFor(d, m)))
+			sure = r.appendReported(test, sure, explained, spell(r.spokenFor(d, m)))
 		case role == source.Logs || m.Child || isRaceMessage(*m) || r.isChatter(m):
 		case role == source.Fails:
 			sure = append(sure, r.fromMessage(test, m))
@@ -90,7 +90,7 @@ func (r *reading) failures(test string, d *trial.Detail, reported []framework.Fa
 		sure = append(sure, r.fromMessage(test, m))
 	}
 	printed := slices.DeleteFunc(slices.Clone(reported), func(f framework.Failure) bool { return f.Message != nil || f.Spec != "" })
-	return r.appendReported(sure, printed, lastWords(d))
+	return r.appendReported(test, sure, printed, lastWords(d))
 }
 
 func samePlace(a, b *trial.Message) bool { return a.File == b.File && a.Line == b.Line }
@@ -127,16 +127,24 @@ func (r *reading) fromMessage(test string, m *trial.Message) failure {
 	if f.text = f.plain; len(lines) > 1 && !slices.ContainsFunc(lines[1:], isChange) { // of a diff, the changes say it all
 		f.text = fmt.Sprintf("%s:%d: %s", filepath.Base(m.File), m.Line, strings.Join(lines, " "))
 	}
-	if calls := r.Source.Calls(testname.Top(test), statement.Helper); statement.Helper != "" && calls > 1 && saysOnly(lines, statement.Words) {
-		f.vague = fmt.Sprintf("%s fails in the same words for each of its %d calls; t.Helper() in it would tell them apart", statement.Helper, calls)
+	if f.vague = r.alikeCalls(test, statement, strings.Join(lines, " "), statement.Words); f.vague != "" {
+		f.vague += "; t.Helper() in it would tell them apart"
 	}
 	return f
 }
 
-// saysOnly reports whether a message adds nothing but numbers to its statement's own words.
-func saysOnly(lines []string, words string) bool {
-	said := strings.FieldsFunc(symptom.Plain(strings.Join(lines, " ")), func(r rune) bool { return !unicode.IsLetter(r) })
-	return words != "" && !slices.ContainsFunc(said, func(word string) bool { return word != "N" && !strings.Contains(words, word) })
+// alikeCalls says why a failure in a helper could be that of any of its calls: its
+// message adds nothing but numbers to words that are always there.
+func (r *reading) alikeCalls(test string, s source.Statement, message, words string) string {
+	said := strings.FieldsFunc(symptom.Plain(message), func(r rune) bool { return !unicode.IsLetter(r) })
+	own := func(word string) bool { return !strings.Contains(words, strings.TrimSuffix(word, "N")) }
+	if s.Helper == "" || words == "" || slices.ContainsFunc(said, own) {
+		return ""
+	}
+	if calls := r.Source.Calls(testname.Top(test), s.Helper); calls > 1 {
+		return fmt.Sprintf("%s fails in the same words for each of its %d calls", s.Helper, calls)
+	}
+	return ""
 }
 
 // unexplained names a failure that came with no error message.

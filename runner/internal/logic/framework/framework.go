@@ -32,6 +32,9 @@ type Failure struct {
 	Statement string
 	// Message is the one of t.Error or t.Log that told of it, if one did.
 	Message *trial.Message
+	// Stock, for a library that gives one line and no stack, are the words that it
+	// prints for any number or truth value. They do not tell a helper's calls apart.
+	Stock string
 	// Plain, if set, is the text by which it is known without the framework.
 	Plain string
 

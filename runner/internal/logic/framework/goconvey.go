@@ -33,7 +33,10 @@ func (goConvey) Failures(d *trial.Detail, _ *source.Package) (failures []Failure
 			reason = reason[:max(0, end[0]-2)]
 		}
 		line, _ := strconv.Atoi(output[at[4]:at[5]])
-		failures = append(failures, Failure{Reason: strings.TrimPrefix(oneLine(reason), "- "), At: []Place{{output[at[2]:at[3]], line}}})
+		failures = append(failures, Failure{
+			Reason: strings.TrimPrefix(oneLine(reason), "- "), At: []Place{{output[at[2]:at[3]], line}},
+			Stock: "Expected: true Actual: false (Should equal)!",
+		})
 	}
 	return failures
 }

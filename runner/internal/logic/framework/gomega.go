@@ -15,7 +15,7 @@ var gomegaMessage = regexp.MustCompile(`^\n(?:.*\n){0,3}(?:Expected|Timed out af
 
 func (gomega) Failures(d *trial.Detail, _ *source.Package) []Failure {
 	return inMessages(d, func(text string, f *Failure) bool {
-		f.Reason = oneLine(text)
+		f.Reason, f.Stock = oneLine(text), "Expected <int> <uint> <float> <bool> to equal be true false"
 		return gomegaMessage.MatchString(text)
 	})
 }
