@@ -87,6 +87,7 @@ var passwordForms = []struct {
 }{
 	{[]string{"://"}, regexp.MustCompile(`://[^\s:/"\[]*:([^\s/"]+|[^\s"@:]+)@`)},
 	{[]string{"%3A%2F%2F"}, regexp.MustCompile(`%3A%2F%2F[\w.-]*%3A([^\s&"]+?)%40`)},
+	{[]string{"Bearer "}, regexp.MustCompile(`Bearer ([\w.~+/-]{16,}=*)`)},
 	{[]string{"@tcp(", "@unix("}, regexp.MustCompile(`[\w.-]+:([^\s:"]+)@(?:tcp|unix)\(`)},
 	{[]string{"token=", "secret=", "key=", "pass="}, regexp.MustCompile(`(?:^|[\s'])--?(?:[\w.-]*(?:token|secret|(?:api|access)[_-]?key)|(?:[\w.-]+[._-])?pass)=([^\s']+)`)},
 	{[]string{"word=", "WORD=", "wd=", "WD="}, regexp.MustCompile(`(?i)(?:password|passwd|; ?pwd)=(?:'([^'\n]+)'|\\?"([^"\\\n]+)|([^\s;&"'\\]*[^\s;&"'\\:,.)]))`)},

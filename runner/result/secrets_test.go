@@ -64,6 +64,13 @@ func TestPasswordsInTextNeedNoVariable(t *testing.T) {
 	}
 }
 
+func TestABearerTokenIsMaskedAndAWordIsNot(t *testing.T) {
+	const text = "Bearer token refused: Authorization: Bearer "
+	if got := result.Secrets(nil).Mask(text + "eyJhbGciOi.J9-x_y.abc="); got != text+"***" {
+		t.Error(got)
+	}
+}
+
 func TestOnlyPlainWordsStayInNames(t *testing.T) {
 	secrets := result.FindSecrets([]string{"A_PASS=postgres", "B_PASS=hunter22"}).InNames()
 	if got := secrets.Mask("TestLogin/postgres/hunter22"); got != "TestLogin/postgres/***" {

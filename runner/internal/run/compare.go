@@ -80,14 +80,19 @@ func (c *comparison) add(f *judge.Finding, rules judge.Rules) {
 		t.Outermost = name
 	}
 	c.results[t] = &f.Test
+	failing := f.Failing
+	// Hundreds of runs of its neighbours are not worth it unless code that they use has changed.
+	if question == base.Flaky && failing.Only == nil && t.Name != result.TestMain && !c.job.session.reaches(c.job.path) {
+		failing = trial.Trial{Only: []string{testname.Top(t.Name)}}
+	}
 	i := slices.IndexFunc(c.groups, func(g *base.Group) bool {
-		return g.Tests[0].Question == question && slices.Equal(g.Trial.Only, f.Failing.Only) && slices.Equal(g.Trial.Omit, f.Failing.Omit) &&
-			slices.Equal(g.Trial.Seeds, f.Failing.Seeds)
+		return g.Tests[0].Question == question && slices.Equal(g.Trial.Only, failing.Only) && slices.Equal(g.Trial.Omit, failing.Omit) &&
+			slices.Equal(g.Trial.Seeds, failing.Seeds)
 	})
 	if i < 0 {
 		s := c.job.session
 		i, c.groups = len(c.groups), append(c.groups, &base.Group{
-			Trial: f.Failing, Timeout: s.ws.Line.Timeout(), OnlyFresh: s.opts.Isolate, Seed: s.ws.Seed + int64(len(c.groups)),
+			Trial: failing, Timeout: s.ws.Line.Timeout(), OnlyFresh: s.opts.Isolate, Seed: s.ws.Seed + int64(len(c.groups)),
 			Usual: time.Duration(s.opts.Remembered[c.job.path] * float64(time.Second)),
 		})
 	}
