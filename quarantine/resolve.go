@@ -26,20 +26,26 @@ func Resolve(ctx context.Context, dir, path string) (name string, notes []string
 	}
 	err = safefile.Change(ctx, f.path, 3*yamlfile.MaxSize, func() {}, func(data []byte) (merged []byte, err error) {
 		sides, marked := yamlfile.SplitConflict(data)
+		staged := yamlfile.Conflict{Base: f.inGit(ctx, ":1"), Ours: f.inGit(ctx, ":2"), Theirs: f.inGit(ctx, ":3")}
 		// The index has each side whole, where the markers have lines that git took
-		// for common. But only the markers have what was typed since.
-		switch staged := f.stagedConflict(ctx); {
+		// for common. But only the file has what was typed since. Most merges leave
+		// the text that git wrote in AUTO_MERGE.
+		written := f.inGit(ctx, "AUTO_MERGE")
+		untouched := written == nil || bytes.Equal(data, written)
+		switch {
+		case !marked && staged.Base != nil && (staged.Ours == nil) != (staged.Theirs == nil):
+			return nil, fmt.Errorf(`one side deleted %s, and the other changed it; keep it with "git add", or drop it with "git rm"`, f.name)
 		case staged.Ours == nil || staged.Theirs == nil:
-		case marked && !sides.IsUnedited(staged):
+		case marked && (!untouched || !sides.IsUnedited(staged)):
 			sides.Base = staged.Base
-		case marked, bytes.IndexByte(data, 0) >= 0 && bytes.Equal(data, staged.Ours): // git puts no markers in UTF-16
+		case marked, untouched && bytes.Equal(data, staged.Ours): // git puts no markers in UTF-16, or with -merge
 			sides, marked = staged, true
 		}
 		if !marked {
 			return nil, ErrNoConflict
 		}
 		merged, notes, err = f.merge(ctx, sides)
-		if sides.Base == nil && f.stagedConflict(ctx).Ours == nil {
+		if sides.Base == nil && staged.Ours == nil {
 			notes = append(notes, "git no longer has the common version, so an entry that one side removed is back")
 		}
 		return merged, err
@@ -47,13 +53,13 @@ func Resolve(ctx context.Context, dir, path string) (name string, notes []string
 	return f.name, notes, err
 }
 
-func (f *File) stagedConflict(ctx context.Context) (c yamlfile.Conflict) {
-	for i, side := range []*[]byte{&c.Base, &c.Ours, &c.Theirs} {
-		if text, err := (git.Repo{Dir: filepath.Dir(f.path)}).Output(ctx, "cat-file", "--filters", fmt.Sprintf(":%d:./%s", i+1, filepath.Base(f.path))); err == nil {
-			*side = []byte(text)
-		}
+// inGit returns the file as a tree or a stage of the index has it, or nil.
+func (f *File) inGit(ctx context.Context, where string) []byte {
+	text, err := git.Repo{Dir: filepath.Dir(f.path)}.Output(ctx, "cat-file", "--filters", where+":./"+filepath.Base(f.path))
+	if err != nil {
+		return nil
 	}
-	return c
+	return []byte(text)
 }
 
 // ResolveFiles is [Resolve] for three versions of a file, as git gives them to a
