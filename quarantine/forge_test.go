@@ -73,7 +73,11 @@ func newForge(t *testing.T, kind string) *forge {
 	mux.HandleFunc("GET /users", func(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, map[bool]string{true: `[{"id": 7}]`, false: "[]"}[r.FormValue("username") == "ann"])
 	})
-	mux.HandleFunc("POST "+base+"/{n}/assignees", f.with(func(i *forgeIssue, sent forgeIssue) { i.Assignees = slices.DeleteFunc(sent.Assignees, isStranger) }))
+	mux.HandleFunc("POST "+base+"/{n}/assignees", f.with(func(i *forgeIssue, sent forgeIssue) {
+		if !slices.ContainsFunc(sent.Assignees, isStranger) {
+			i.Assignees = append(i.Assignees, sent.Assignees...)
+		}
+	}))
 	mux.HandleFunc("GET "+base+"/{n}", f.with(func(*forgeIssue, forgeIssue) {}))
 	mux.HandleFunc(edit+base+"/{n}", f.with(f.move))
 	mux.HandleFunc("POST "+base+"/{n}"+comments, f.with(func(i *forgeIssue, sent forgeIssue) { i.comments = append(i.comments, sent.Body) }))

@@ -142,11 +142,13 @@ func (c *Client) Create(ctx context.Context, d Draft) (Issue, error) {
 	var r reply
 	_, err := c.call(ctx, http.MethodPost, c.address(""), &draft, &r)
 	// GitHub refuses a whole issue for one person who cannot be assigned. Its
-	// call that adds people passes over such a one.
+	// call that adds people may refuse too, so each gets a call.
 	if people := draft.Assignees; len(people) > 0 && refusedWith(err, http.StatusUnprocessableEntity) {
 		draft.Assignees = nil
 		if _, err = c.call(ctx, http.MethodPost, c.address(""), &draft, &r); err == nil {
-			_, _ = c.call(ctx, http.MethodPost, c.issue(r).address+"/assignees", &request{Assignees: people}, nil) // they are mentioned anyway
+			for _, person := range people {
+				_, _ = c.call(ctx, http.MethodPost, c.issue(r).address+"/assignees", &request{Assignees: []string{person}}, nil) // they are mentioned anyway
+			}
 		}
 	}
 	if err == nil && c.issue(r).URL == "" {
