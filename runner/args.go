@@ -138,7 +138,9 @@ func (a Args) Operands() ([]string, Args) {
 // workspace starts the shared state of one command. The caller removes its Scratch.
 func (a Args) workspace(root string, seed int64) *suite.Workspace {
 	tool := *a.tool
-	w := &suite.Workspace{Go: &tool, Line: a.line, Root: root, GoFiles: suite.GoFiles(root), Seed: seed, Scratch: &suite.Scratch{In: tool.Env.GOTMPDIR}, Secrets: result.FindSecrets(os.Environ())}
+	w := &suite.Workspace{Go: &tool, Line: a.line, Root: root, GoFiles: suite.GoFiles(root), Seed: seed, Scratch: &suite.Scratch{In: tool.Env.GOTMPDIR}}
+	// A test may print the value of a flag such as -token without the flag's name.
+	w.Secrets = result.FindSecrets(append(os.Environ(), "="+strings.Join(a.line.Conditions(), " ")))
 	if w.Line.Value("shuffle") == "on" {
 		w.Line = w.Line.With("shuffle", strconv.FormatInt(seed, 10))
 	}

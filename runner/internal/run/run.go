@@ -82,7 +82,7 @@ func Run(ctx context.Context, w *suite.Workspace, opts Options) (*result.Run, er
 	s := &session{opts: opts, ws: w, typed: w.Line, seen: map[string]bool{}}
 	w.Retries = opts.Retries
 	s.listing = sync.OnceValues(func() (listing, error) { return s.list(ctx) })
-	s.run = &result.Run{Seed: opts.Seed, Complete: true, Started: time.Now(), Platform: w.Go.Platform(), Flags: s.ws.Line.Conditions()}
+	s.run = &result.Run{Seed: opts.Seed, Complete: true, Started: time.Now(), Platform: w.Go.Platform(), Flags: secret.Mask(s.ws.Secrets, s.ws.Line.Conditions())}
 
 	s.run.Filtered = strings.Contains(w.Line.Value("run"), "/") || strings.Contains(w.Line.Value("skip"), "/")
 	s.origin = s.startOrigin(ctx)
