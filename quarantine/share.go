@@ -71,7 +71,7 @@ func (h *History) Push(ctx context.Context, options ShareOptions) (done Exchange
 		}
 		return remote.Replace(ctx, commit, slices.DeleteFunc(files, func(f sharedref.File) bool { return slices.Contains(change.Remove, f.Name) }), change.Put)
 	})
-	return done, h.explain(err, "the history was not pushed (%s); every run is still here, so push again with credentials that may write "+sharedref.Ref)
+	return done, h.explain(err, "the history was not pushed (%s); every run is still here, so check the remote, and push again with credentials that may write "+sharedref.Ref)
 }
 
 // Pull copies refs/gotestq/history from a git remote into the history's directory.

@@ -123,6 +123,12 @@ func TestARefusedPushLosesNothing(t *testing.T) {
 	_, err = h.Push(t.Context(), ShareOptions{})
 	expect(t, fmt.Sprint(err), "refused", "hidden ref", "may write refs/gotestq/history")
 	runGit(t, dir, "config", "--unset", "receive.hideRefs")
+	hook := filepath.Join(dir, "hooks", "pre-receive")
+	must(t, os.MkdirAll(filepath.Dir(hook), 0o777))
+	must(t, os.WriteFile(hook, []byte("#!/bin/sh\necho; echo ====; echo branches only; exit 1\n"), 0o777))
+	_, err = h.Push(t.Context(), ShareOptions{})
+	expect(t, fmt.Sprint(err), "hook declined", "branches only")
+	must(t, os.Remove(hook))
 	if done := push(t, h); done.Runs != 1 || push(t, h).Runs != 0 {
 		t.Errorf("then it pushed %+v", done)
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // ErrMissing means that there is no git program to ask.
@@ -51,10 +52,22 @@ func (r Repo) Feed(ctx context.Context, input string, args ...string) (string, e
 		return "", ErrMissing
 	}
 	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
-		reason, _, _ := strings.Cut(strings.TrimPrefix(string(failed.Stderr), "fatal: "), "\n")
-		err = &Error{failed.ExitCode(), strings.TrimSpace(reason)}
+		err = &Error{failed.ExitCode(), complaint(string(failed.Stderr))}
 	}
 	return string(out), err
+}
+
+// complaint passes over warnings, and the blank lines and rules in which a server
+// frames its reason.
+func complaint(stderr string) (reason string) {
+	for line := range strings.Lines(stderr) {
+		if line = strings.TrimSpace(line); strings.ContainsFunc(strings.TrimPrefix(line, "remote:"), unicode.IsLetter) {
+			if reason = strings.TrimPrefix(line, "fatal: "); !strings.HasPrefix(strings.ToLower(line), "warning:") {
+				break
+			}
+		}
+	}
+	return reason
 }
 
 // Commit returns the commit that a ref names, or "" if there is none, as outside
