@@ -84,6 +84,7 @@ func (h *History) Record(d *Decision) error {
 		}
 		if part := h.file.recordOf(d.Run, pkg); len(part.Passed)+len(part.Failures) > 0 {
 			part.NotRun, part.Missing = withoutResult(subtests[pkg.Path], d.Run, pkg, part)
+			part.NotRun = append(part.NotRun, leftOut(d.Run, pkg)...)
 			packages = append(packages, part)
 		}
 	}

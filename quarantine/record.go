@@ -16,7 +16,8 @@ func (l listing) recordOf(run *result.Run, pkg *result.Package) history.Package 
 		part.Started = pkg.Processes[0].Started
 	}
 	listed := func(name string) bool { return len(l.byName[result.TestID{Package: pkg.Path, Test: name}]) > 0 }
-	// A top-level test's pass stands for its subtests'. Where it failed, they need their own.
+	// A top-level test's pass stands for its subtests'. Where it failed, or only some of them
+	// were run, they need their own.
 	failedTops, siblings := map[string]bool{}, 0
 	for _, test := range pkg.Notable {
 		if inFirstPass(test, result.OutcomeFail) {
@@ -26,7 +27,7 @@ func (l listing) recordOf(run *result.Run, pkg *result.Package) history.Package 
 	pass := func(name string) {
 		if testname.IsTop(name) || listed(name) {
 			part.Passed = append(part.Passed, name)
-		} else if siblings < maxUnlisted && failedTops[testname.Top(name)] {
+		} else if siblings < maxUnlisted && (run.Filtered || failedTops[testname.Top(name)]) {
 			part.Passed, siblings = append(part.Passed, name), siblings+1
 		}
 	}
@@ -132,4 +133,16 @@ func withoutResult(listed []entry.Entry, run *result.Run, pkg *result.Package, p
 		}
 	}
 	return notRun, missing
+}
+
+// leftOut returns the tests for which, as for all below them, the pass of a top-level
+// test must not stand: skipped subtests, and any test of which only a part was run.
+func leftOut(run *result.Run, pkg *result.Package) (names []string) {
+	for _, t := range pkg.Plain {
+		if isTop := testname.IsTop(t.Name); isTop && run.Filtered || !isTop && t.Skipped && len(names) < maxUnlisted {
+			names = append(names, t.Name)
+		}
+	}
+	slices.Sort(names) // parallel tests end in any order, and equal runs are stored once
+	return names
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gotestq/gotestq/internal/testname"
@@ -134,8 +135,18 @@ func (s *set) outcomeOf(test string, known bool) Outcome {
 	case testname.IsTop(test):
 	case s.has(missingMark + test):
 		return Outcome{Verdict: result.Unrun}
-	case known && s.has(testname.Top(test)) && !s.has(notRunMark+test):
+	case known && s.has(testname.Top(test)) && !s.leftOut(test):
 		return Outcome{Verdict: result.Pass, Inferred: true}
 	}
 	return Outcome{}
+}
+
+// leftOut reports whether a test or a parent of it is marked as not run.
+func (s *set) leftOut(test string) bool {
+	for end := len(test); end > 0; end = strings.LastIndexByte(test[:end], '/') {
+		if s.has(notRunMark + test[:end]) {
+			return true
+		}
+	}
+	return false
 }

@@ -33,7 +33,8 @@ type Package struct {
 	Passed   []string
 	Failures []Failure
 	// NotRun and Missing are the listed subtests that neither passed nor failed
-	// although their top-level test passed: for a reason, and for none.
+	// although their top-level test passed: for a reason, and for none. NotRun also
+	// has tests below which nothing ran but what is named.
 	NotRun, Missing []string
 }
 
