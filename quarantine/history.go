@@ -93,6 +93,9 @@ func (h *History) Record(d *Decision) error {
 	}
 	run := history.NewRun(d.Run)
 	run.Flags, run.Origin = secret.Mask(h.file.secrets, run.Flags), secret.Mask(h.file.secrets, run.Origin)
+	if h.file.splitsListed(d.Run) {
+		run.Flags = append([]string{splitMark}, run.Flags...)
+	}
 	defer h.forgetNewest()
 	return h.write(func(s history.Store) error { return s.Add(run, secret.Mask(h.file.secrets, packages)) })
 }
@@ -107,6 +110,9 @@ func (h *History) write(put func(history.Store) error) error {
 	}
 	return nil
 }
+
+// Dir is the directory of this repository's records, or "" if there is none.
+func (h *History) Dir() string { return h.store().Dir }
 
 // Timings returns the seconds that each package's first pass took lately.
 func (h *History) Timings() map[string]float64 { return h.store().Timings() }

@@ -61,7 +61,7 @@ func cleanPasses(s Standing, since history.Since) int {
 	}
 	counts := make([]int, len(platforms))
 	for _, pass := range since.Passes {
-		if !hasFlags(pass.Flags, s.Conditions.Flags) || since.FailedOn == "" && pass.Started.Before(s.Added) {
+		if !hasFlags(pass.Flags, s.Conditions.Flags) || slices.Contains(pass.Flags, splitMark) || since.FailedOn == "" && pass.Started.Before(s.Added) {
 			continue
 		}
 		for i, listed := range platforms {

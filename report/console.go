@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"gotest.tools/gotestsum/testjson"
+
 	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/report/internal/live"
@@ -26,6 +28,11 @@ type ConsoleOptions struct {
 	// Format names one of gotestsum's formats. JSON overrides it, and it
 	// overrides Verbose and Bench.
 	Format string
+	// Icons and HideEmpty are gotestsum's --format-icons and --format-hide-empty-pkg.
+	Icons     string
+	HideEmpty bool
+	// EndsOnly leaves only the pass, fail and skip events in the stream of JSON.
+	EndsOnly bool
 	// Color allows ANSI colours.
 	Color bool
 	// Width is the terminal's, in columns. With 0 there is no progress line.
@@ -79,9 +86,9 @@ func NewConsole(stdout, stderr io.Writer, options ConsoleOptions) (*Console, err
 func (c *Console) chooseView() (live.View, error) {
 	switch o := c.options; {
 	case o.JSON:
-		return &live.Stream{Sink: &live.JSONSink{Out: c.screen, Actions: o.Actions}, Repeats: o.Repeats, Now: time.Now}, nil
+		return &live.Stream{Sink: &live.JSONSink{Out: c.screen, Actions: o.Actions, EndsOnly: o.EndsOnly}, Repeats: o.Repeats, Now: time.Now}, nil
 	case o.Format != "":
-		sink, err := live.NewFormatSink(c.screen, o.Format, live.Groups(o.Format, o.Actions))
+		sink, err := live.NewFormatSink(c.screen, o.Format, live.Groups(o.Format, o.Actions), testjson.FormatOptions{Icons: o.Icons, HideEmptyPackages: o.HideEmpty})
 		return &live.Stream{Sink: sink, Repeats: o.Repeats, Now: time.Now}, err
 	case o.Verbose || o.Bench:
 		return &live.Verbose{Out: c.screen, Palette: screen.Palette(o.Color), BenchOnly: !o.Verbose}, nil

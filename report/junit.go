@@ -57,8 +57,13 @@ type junitCounts struct{ tests, failures, skipped, flakes int }
 
 // WriteJUnit writes JUnit XML with Surefire's elements for reruns. A testcase
 // has a failure exactly if it blocks; an excused one is skipped.
-func WriteJUnit(w io.Writer, d *quarantine.Decision) error {
-	d = withRunFailure(d)
+func WriteJUnit(w io.Writer, d *quarantine.Decision) error { return JUnitOptions{}.Write(w, d) }
+
+// Write is WriteJUnit with these options.
+func (o JUnitOptions) Write(w io.Writer, d *quarantine.Decision) error {
+	if d = withRunFailure(d); o.HideSkipped {
+		d = withoutSkips(d)
+	}
 	var total junitCounts
 	for _, pkg := range d.Run.Packages {
 		total.add(pkg, d)
@@ -68,11 +73,11 @@ func WriteJUnit(w io.Writer, d *quarantine.Decision) error {
 	}
 	encoder := xml.NewEncoder(w)
 	encoder.Indent("", "  ")
-	root := total.element("testsuites", "gotestq", d.Run.Elapsed)
+	root := total.element("testsuites", cmp.Or(o.Project, "gotestq"), d.Run.Elapsed)
 	err := encoder.EncodeToken(root)
 	for _, pkg := range d.Run.Packages {
 		if len(pkg.Plain)+len(pkg.Notable) > 0 {
-			err = cmp.Or(err, encodeSuite(encoder, pkg, d))
+			err = cmp.Or(err, o.encodeSuite(encoder, pkg, d))
 		}
 	}
 	return cmp.Or(err, encoder.EncodeToken(root.End()), encoder.EncodeToken(xml.CharData("\n")), encoder.Close())
@@ -127,10 +132,10 @@ func attribute(name, value string) xml.Attr {
 
 func junitTime(seconds float64) string { return strconv.FormatFloat(seconds, 'f', 3, 64) }
 
-func encodeSuite(encoder *xml.Encoder, pkg *result.Package, d *quarantine.Decision) error {
+func (o JUnitOptions) encodeSuite(encoder *xml.Encoder, pkg *result.Package, d *quarantine.Decision) error {
 	var counts junitCounts
 	counts.add(pkg, d)
-	suite := counts.element("testsuite", pkg.Path, pkg.Elapsed)
+	suite := counts.element("testsuite", renamed(o.SuiteName, pkg.Path), pkg.Elapsed)
 	if started := d.Run.Started; !started.IsZero() {
 		suite.Attr = append(suite.Attr, attribute("timestamp", started.UTC().Format(time.RFC3339)))
 	}
@@ -138,7 +143,9 @@ func encodeSuite(encoder *xml.Encoder, pkg *result.Package, d *quarantine.Decisi
 		return err
 	}
 	for test := range pkg.Tests() {
-		if err := encoder.Encode(newJUnitCase(&digest.Finding{Test: test, Ruling: d.Rulings[test.TestID]})); err != nil {
+		c := newJUnitCase(&digest.Finding{Test: test, Ruling: d.Rulings[test.TestID]})
+		c.Classname = renamed(o.ClassName, c.Classname)
+		if err := encoder.Encode(c); err != nil {
 			return err
 		}
 	}

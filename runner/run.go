@@ -47,6 +47,18 @@ type Options struct {
 	Timings map[string]float64
 	// Remembered are this machine's own, which only decide what starts first.
 	Remembered map[string]float64
+	// Split has go's patterns for the packages whose tests may run in several
+	// processes, and in several shards if there are Timings. "..." is all.
+	Split []string
+	// Earlier are runs, the latest last, that tell how long each test takes and which
+	// ones skip. A package that they lack is not split. With Timings, all shards
+	// must get the same.
+	Earlier []*result.Run
+	// Only, if not nil, narrows a run without shards to these packages, by import
+	// path, and each to the tests that it has here, if any, and those that they need.
+	Only map[string][]string
+	// TestTimeout, if not 0, is how long a top-level test may run before it counts as hung.
+	TestTimeout time.Duration
 
 	// Since is a git ref. Tests added or changed since then get extra runs, and so
 	// do those that changed code reaches.

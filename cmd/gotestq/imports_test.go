@@ -15,8 +15,8 @@ var forbidden = []struct{ why, from, to string }{
 	{"imports go one way", `^report`, `^(cmd|runner$)`},
 	{"imports go one way", `^runner/(result|internal)`, `^runner$`},
 	{"the shared words stand alone", `^runner/result`, `^(runner|\w+\.\w+/)`},
-	{"decisions are pure", `^runner/(result|internal/(logic/.*|base|bisect|diagnose|judge|verify))$`,
-		`^(os|os/exec|net|net/http|syscall|internal/git|runner/internal/(machine/.*|investigate|run|suite))$`},
+	{"decisions are pure", `^(internal/split|runner/(result|internal/(logic/.*|base|bisect|diagnose|judge|verify)))$`,
+		`^(os|os/exec|net|net/http|syscall|internal/git|runner/internal/(machine/.*|investigate|run|suite|watch))$`},
 	{"only trackers use the network", `^(runner|report|cmd/internal/cli)`, `^net(/http)?$`},
 	{"one package knows YAML", `^(runner|report|cmd|quarantine$|quarantine/internal/entry)`, `yaml\.v3$`},
 }

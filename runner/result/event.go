@@ -16,6 +16,8 @@ type Event struct {
 
 	// Rerun is true for events from any process but the package's first.
 	Rerun bool `json:"-"`
+	// Provisional is true if the test's outcome may yet be overruled, though it is no failure.
+	Provisional bool `json:"-"`
 	// Frame is true for output that is go test's own bookkeeping: a test's
 	// === and --- lines and, with Test empty, the closing PASS or FAIL and the
 	// line that names the package.

@@ -43,12 +43,26 @@ type Shard struct {
 	All []string `json:"all"`
 	// Coverage is the text of this shard's -coverprofile, if one was asked for.
 	Coverage string `json:"coverage,omitempty"`
+	// Parts has one for each package that this shard shares with others.
+	Parts []Part `json:"parts,omitempty"`
+}
+
+// Part is one shard's share of a package's top-level tests.
+type Part struct {
+	Package string `json:"package"`
+	// All are the tests of every shard together, and Tests this shard's.
+	All   []string `json:"all"`
+	Tests []string `json:"tests"`
+	// Unstarted are those of Tests that have no result, as when TestMain left them out.
+	Unstarted []string `json:"unstarted,omitempty"`
 }
 
 // Package is one package's results.
 type Package struct {
 	Path    string  `json:"package"`
 	Elapsed float64 `json:"elapsed"` // seconds in the first pass
+	// SetUp is the seconds that one process of the first pass spent outside its tests.
+	SetUp   float64 `json:"setUp,omitempty"`
 	Cached  bool    `json:"cached,omitempty"`
 	NoTests bool    `json:"noTestFiles,omitempty"`
 	// Detail is what go test prints after the package's path, such as

@@ -16,6 +16,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gotestq/gotestq/cmd/internal/gotestsum"
 	"github.com/gotestq/gotestq/internal/plain"
 	"github.com/gotestq/gotestq/runner"
 )
@@ -39,7 +40,10 @@ type call struct {
 	commands       commandList
 	groups         []commandGroup
 	operands       []string
-	goArgs         runner.Args // of a command with goFlags; only run's still has its packages
+	goArgs         runner.Args    // of a command with goFlags; only run's still has its packages
+	line           gotestsum.Line // the arguments that goArgs came from
+	given          []givenFlag    // the flags of gotestq's among them
+	watching       bool           // this is one of the runs of --watch
 	stdout, stderr io.Writer
 	hasOutputs     bool // the reports of earlier runs are gone
 	now            time.Time
@@ -73,7 +77,7 @@ func (cmd *command) execute(ctx context.Context, c *call, args []string) error {
 	act := cmd.define(flags)
 	var err error
 	if cmd.goFlags {
-		c.goArgs, err = parseGoFlags(ctx, flags, args)
+		c.goArgs, err = c.parseGoFlags(ctx, flags, args)
 	} else {
 		c.operands, err = parseFlags(flags, args)
 	}

@@ -51,7 +51,11 @@ func suggest(commands commandList, words []string) []string {
 	var found []string
 	switch {
 	case strings.HasPrefix(typed, "-"):
-		cmd.flags().VisitAll(func(f *flag.Flag) { found = append(found, "--"+f.Name) })
+		cmd.flags().VisitAll(func(f *flag.Flag) {
+			if f.Usage != "" {
+				found = append(found, "--"+f.Name)
+			}
+		})
 	case len(words) == 1 || cmd.name == "help":
 		found = commands.names()
 	case cmd.name == "completion":

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"regexp"
@@ -68,7 +69,7 @@ func missingValue(f *flag.Flag, took string) error {
 
 // wanted replaces package flag's bare "parse error" with the remedy.
 func wanted(f *flag.Flag, err error) string {
-	if isSwitch(f) {
+	if isSwitch(f) && !errors.Is(err, errCount) {
 		return "give no value, or true or false"
 	}
 	if getter, ok := f.Value.(flag.Getter); ok {

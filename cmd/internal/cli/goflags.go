@@ -11,28 +11,34 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/cmd/internal/gotestsum"
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/runner"
 )
 
 // parseGoFlags sets our flags, which have two dashes, and leaves the rest to go
 // test and the test binary.
-func parseGoFlags(ctx context.Context, flags *flag.FlagSet, args []string) (runner.Args, error) {
-	var detached [][]string // flags of ours whose value was the next word
-	goArgs, err := runner.ParseArgs(ctx, args, func(args []string, beforePackages bool) (int, error) {
-		used, err := setFlag(flags, args)
-		if pointer := gotestsumPointer(args[0], beforePackages); used == 0 && err == nil && pointer != "" {
-			return 0, usagef("%s", pointer)
+func (c *call) parseGoFlags(ctx context.Context, flags *flag.FlagSet, args []string) (_ runner.Args, err error) {
+	if c.line.Args = args; flags.Lookup("raw-command") != nil { // the command takes gotestsum's line
+		if c.line, err = gotestsum.Read(args, func(args []string) int { return flagWidth(flags, args) }); err != nil {
+			return runner.Args{}, usagef("%v", err)
 		}
-		if used == 2 {
+	}
+	var detached [][]string // flags of ours whose value was the next word
+	goArgs, err := runner.ParseArgs(ctx, c.line.Args, func(args []string, beforePackages bool) (int, error) {
+		if len(args) <= c.line.Verbatim || !beforePackages && slices.Contains(commonNames, flagName(args[0])) {
+			return 0, nil
+		}
+		used, err := setFlag(flags, args)
+		if used > 0 {
+			c.given = append(c.given, readGiven(args[:used]))
+		}
+		if used == 2 && args[0] != "--packages" {
 			detached = append(detached, args[:2])
 		}
 		return used, err
 	})
 	if usage, ok := errors.AsType[*runner.UsageError](err); ok && usage.Flag != "" {
-		if pointer := gotestsumPointer(usage.Flag, true); pointer != "" {
-			return goArgs, usagef("%s", pointer)
-		}
 		if near := nearestFlag(flags, usage.Flag); near != "" {
 			return goArgs, usagef("%s. Did you mean --%s?", usage.Message, near)
 		}
@@ -43,6 +49,30 @@ func parseGoFlags(ctx context.Context, flags *flag.FlagSet, args []string) (runn
 		}
 	}
 	return goArgs, err
+}
+
+// givenFlag is a flag of gotestq's as it was typed.
+type givenFlag struct{ name, value string }
+
+func readGiven(words []string) givenFlag {
+	_, value, hasValue := strings.Cut(words[0], "=")
+	if len(words) > 1 {
+		value = words[1]
+	} else if !hasValue {
+		value = "true"
+	}
+	return givenFlag{flagName(words[0]), value}
+}
+
+// flagWidth is the number of arguments, at the start of args, that make a flag of ours.
+func flagWidth(flags *flag.FlagSet, args []string) int {
+	switch f := flags.Lookup(flagName(args[0])); {
+	case f == nil || !strings.HasPrefix(args[0], "--"):
+		return 0
+	case isSwitch(f) || strings.Contains(args[0], "="):
+		return 1
+	}
+	return min(2, len(args))
 }
 
 // namesPackages reports whether a flag's value was more likely meant for go, as

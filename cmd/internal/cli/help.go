@@ -58,6 +58,9 @@ func printHelp(w io.Writer, cmd *command) error {
 	heading := "\nFlags:\n"
 	cmd.flags().VisitAll(func(f *flag.Flag) {
 		_, usage := flag.UnquoteUsage(f)
+		if usage == "" { // one of gotestsum's
+			return
+		}
 		if !isSwitch(f) && !strings.Contains(usage, "default") && strings.Trim(f.DefValue, "0s") != "" {
 			usage += " (default " + f.DefValue + ")"
 		}

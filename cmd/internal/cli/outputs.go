@@ -17,6 +17,12 @@ type outputFlags struct {
 	report, junit, html, format string
 	// more are the outputs that only one command has.
 	more []reportFile
+	// These are for gotestsum's flags. adjust, if set, changes the console's look.
+	junitOptions report.JUnitOptions
+	adjust       func(*report.ConsoleOptions)
+	listeners    []listener
+	// decision is the one that was shown, once there is one.
+	decision *quarantine.Decision
 }
 
 func defineOutputFlags(flags *flag.FlagSet) *outputFlags {
@@ -35,6 +41,7 @@ type view struct{ verbose, json, repeats, bench bool }
 type outputs struct {
 	*report.Console
 	call  *call
+	asked *outputFlags
 	files []reportFile
 	// stepSummary is the file that GitHub Actions shows on the job's page.
 	stepSummary string
@@ -52,12 +59,15 @@ func (o *outputFlags) open(c *call, v view, file *quarantine.File) (*outputs, er
 	if v.json && o.format != "" {
 		return nil, usagef("-json and --format=%s both say what to print; drop one of them", o.format)
 	}
-	out := &outputs{call: c, files: o.files()}
+	out := &outputs{call: c, asked: o, files: o.files()}
 	if err := checkOutputNames(o.paths(), file); err != nil {
 		return nil, err
 	}
 	options := report.ConsoleOptions{Verbose: v.verbose, JSON: v.json, Repeats: v.repeats, Bench: v.bench, Format: o.format}
 	options.Color, options.Width = terminalLook(c.stdout)
+	if o.adjust != nil {
+		o.adjust(&options)
+	}
 	if options.Actions = os.Getenv("GITHUB_ACTIONS") == "true"; options.Actions {
 		out.stepSummary = os.Getenv("GITHUB_STEP_SUMMARY")
 	}
@@ -80,7 +90,7 @@ func (o *outputFlags) open(c *call, v view, file *quarantine.File) (*outputs, er
 func (o *outputFlags) files() []reportFile {
 	return slices.DeleteFunc(append([]reportFile{
 		{outputFile{"report", o.report}, report.WriteJSON},
-		{outputFile{"junitfile", o.junit}, report.WriteJUnit},
+		{outputFile{"junitfile", o.junit}, o.junitOptions.Write},
 		{outputFile{"html", o.html}, report.WriteHTML},
 	}, o.more...), func(f reportFile) bool { return f.path == "" })
 }
@@ -95,6 +105,7 @@ func (o *outputFlags) paths() []outputFile {
 
 // finish prints the summary and writes every report, even if one of them fails.
 func (o *outputs) finish(d *quarantine.Decision) error {
+	o.asked.decision = d
 	err := o.Close(d)
 	if err != nil {
 		err = fmt.Errorf("cannot print the results: %w", err)

@@ -62,7 +62,7 @@ func (p *policyFlags) adopt(c *call, file *quarantine.File, history *quarantine.
 			return usagef("%s: settings: %s: %v", file.Name(), name, err)
 		}
 	}
-	for _, name := range []string{"retries", "max-failures", "max-new", "budget"} {
+	for _, name := range []string{"retries", "max-failures", "max-new", "budget", "test-timeout"} {
 		if f := p.flags.Lookup(name); f != nil && strings.HasPrefix(f.Value.String(), "-") {
 			return usagef("--%s=%s: want 0 or more", name, f.Value)
 		}

@@ -26,7 +26,7 @@ same seed and in a fresh environment. A flaky test gets an entry in
 left out.
 
 gotestq's flags have two dashes and may stand anywhere before -args. All else is
-go test's or the test binary's.
+go test's or the test binary's. gotestsum's command lines work too.
 
 Exit status: 0 nothing blocks, 1 something blocks, 2 bad usage or a bad
 quarantine file, 3 gotestq could not do its own part, 128+N signal N.
@@ -52,7 +52,7 @@ Examples:
 		flags.BoolVar(&o.Isolate, "isolate", false, "give each package fresh home and temp directories in the first pass too")
 		flags.BoolVar(&o.PinRand, "pin-rand", false, "seed math/rand and math/rand/v2 from the run's seed")
 		flags.BoolVar(&o.Pin, "pin", false, "make map order, select and math/rand follow the run's seed")
-		return r.run
+		return defineDailyFlags(flags, r)
 	},
 }
 
@@ -62,6 +62,7 @@ type runFlags struct {
 	policy  *policyFlags
 	outputs *outputFlags
 	shard   *shardFlags
+	daily   *dailyFlags
 }
 
 func (r *runFlags) run(ctx context.Context, c *call) error {
@@ -101,7 +102,7 @@ func (r *runFlags) run(ctx context.Context, c *call) error {
 	o.Diagnoses = history.Diagnoses()
 	o.Event, o.Progress, o.Stderr = out.Event, out.Progress, out.Stderr()
 	o.Settled = func(pkg *result.Package) { out.Settled(pkg, file.Rule(policy, pkg)) }
-	run, err := runner.Run(ctx, args, *o)
+	run, err := r.daily.test(ctx, c, *o, file, history)
 	if run == nil {
 		return err
 	}

@@ -8,14 +8,18 @@ import (
 	"os"
 
 	"github.com/gotestq/gotestq/cmd/internal/shard"
-	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/internal/split"
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/report"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
 // shardFlags say which part of the packages a run takes.
-type shardFlags struct{ shard, timings string }
+type shardFlags struct {
+	shard, timings string
+	// earlier has the run of --timings, once it has been read.
+	earlier []*result.Run
+}
 
 func defineShardFlags(flags *flag.FlagSet) *shardFlags {
 	s := &shardFlags{}
@@ -38,26 +42,11 @@ func (s *shardFlags) resolve() (index, total int, timings map[string]float64, er
 	if err != nil {
 		return 0, 0, nil, usagef("--timings=%v", err)
 	}
-	timings = map[string]float64{}
+	timings, s.earlier = map[string]float64{}, []*result.Run{earlier.Run}
 	for _, pkg := range earlier.Run.Packages {
-		timings[pkg.Path] = firstPassTime(pkg)
+		timings[pkg.Path] = split.WholeTime(pkg)
 	}
 	return index, total, timings, nil
-}
-
-// firstPassTime is what a package costs when it runs. For a cached one go test
-// gives no time, but still gives those that its tests once took.
-func firstPassTime(pkg *result.Package) float64 {
-	if !pkg.Cached {
-		return pkg.Elapsed
-	}
-	sum := 0.0
-	for test := range pkg.Tests() {
-		if len(test.Attempts) > 0 && testname.IsTop(test.Test) {
-			sum += test.Attempts[0].Elapsed
-		}
-	}
-	return max(sum, pkg.Elapsed)
 }
 
 // readReport's errors begin with the file's name.

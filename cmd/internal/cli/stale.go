@@ -9,7 +9,7 @@ import (
 )
 
 // ownReport matches the start of each report that gotestq writes.
-var ownReport = regexp.MustCompile(`"tool": ?"gotestq"|<testsuites name="gotestq"|<title>[^<]*gotestq`)
+var ownReport = regexp.MustCompile(`"tool": ?"gotestq"|<testsuites name=[^>]* flakes=|<title>[^<]*gotestq`)
 
 // removeStaleReports is for a run or merge that ended before it had outputs. CI
 // would publish the last run's green reports as this one's.
@@ -28,7 +28,7 @@ func removeStaleReports(command string, args []string) {
 		}
 		values[name] = append(values[name], value)
 	}
-	for _, path := range slices.Concat(values["--report"], values["--junitfile"], values["--html"]) {
+	for _, path := range slices.Concat(values["--report"], values["--junitfile"], values["--html"], strings.Fields(os.Getenv("GOTESTSUM_JUNITFILE"))) {
 		file := outputFile{path: path}
 		isTimings := slices.ContainsFunc(values["--timings"], func(timings string) bool { return sameFile(timings, path) })
 		if file.isStream() || isTimings || !ownReport.Match(head(path)) {

@@ -48,10 +48,13 @@ func Join(shards []Report) (*result.Run, error) {
 		ended = slices.MaxFunc([]time.Time{ended, shard.Started.Add(time.Duration(shard.Elapsed * float64(time.Second)))}, time.Time.Compare)
 		run.Modified = run.Modified || shard.Modified
 		run.GoStatus = cmp.Or(run.GoStatus, shard.GoStatus)
-		run.Packages = append(run.Packages, shard.Packages...)
 		for _, note := range shard.Notes {
 			run.Notes = append(run.Notes, fmt.Sprintf("Shard %d/%d: %s", shard.Shard.Index, shard.Shard.Total, note))
 		}
+	}
+	var err error
+	if run.Packages, err = joinPackages(shards); err != nil {
+		return nil, err
 	}
 	run.Elapsed = ended.Sub(run.Started).Seconds()
 	slices.SortFunc(run.Packages, func(a, b *result.Package) int { return strings.Compare(a.Path, b.Path) })
@@ -78,7 +81,7 @@ func checkAlike(a, b Report) error {
 	case a.Platform != b.Platform:
 		return fmt.Errorf("%s ran on %s, and %s on %s; merge each platform by itself", a, a.Platform, b, b.Platform)
 	case a.Shard.Total != b.Shard.Total || a.Shard.Plan != b.Shard.Plan || !slices.Equal(a.Shard.All, b.Shard.All):
-		return fmt.Errorf("%s and %s are of different plans; give every shard the same packages, go test flags, number of shards and --timings", a, b)
+		return fmt.Errorf("%s and %s are of different plans; give every shard the same packages, go test flags, number of shards, --split and --timings", a, b)
 	}
 	return nil
 }
@@ -106,13 +109,14 @@ func checkNumbers(shards []Report) error {
 }
 
 func checkPackages(shards []Report) error {
-	ranBy := map[string]Report{}
+	ranBy, shared := map[string]Report{}, map[string]bool{}
 	for _, shard := range shards {
 		for _, pkg := range shard.Packages {
-			if earlier, twice := ranBy[pkg.Path]; twice {
+			_, isPart := partOf(shard, pkg)
+			if earlier, twice := ranBy[pkg.Path]; twice && (!isPart || !shared[pkg.Path]) {
 				return fmt.Errorf("%s and %s both ran %s; run all shards again", earlier, shard, pkg.Path)
 			}
-			ranBy[pkg.Path] = shard
+			ranBy[pkg.Path], shared[pkg.Path] = shard, isPart
 		}
 	}
 	missing := slices.DeleteFunc(slices.Clone(shards[0].Shard.All), func(path string) bool { return ranBy[path].Run != nil })

@@ -29,6 +29,7 @@ var flagSettings = map[string]func(string) (string, error){
 	"retries":      parseCount,
 	"max-failures": parseCount,
 	"max-new":      parseCount,
+	"test-timeout": parseBudget,
 	"no-replay":    parseSwitch,
 	"no-update":    parseSwitch,
 	"isolate":      parseSwitch,
@@ -47,7 +48,7 @@ func (s *Settings) read(p pair) error {
 		return faultf(p.key.Line, `settings takes keys; write lines such as "retries: 2" below it, without dashes`)
 	}
 	flags := slices.Sorted(maps.Keys(flagSettings))
-	keys, err := readKeys(mapping, slices.Concat(flags, []string{"fail-on", "default-owner", "expire-after", "issue-labels"}))
+	keys, err := readKeys(mapping, slices.Concat(flags, []string{"split", "fail-on", "default-owner", "expire-after", "issue-labels"}))
 	if err != nil {
 		return err
 	}
@@ -57,7 +58,8 @@ func (s *Settings) read(p pair) error {
 			return err
 		}
 	}
-	var errs [4]error
+	var errs [5]error
+	s.Flags["split"], errs[4] = readSplit(keys["split"])
 	s.Flags["fail-on"], errs[0] = readFailOn(keys["fail-on"])
 	s.DefaultOwner, errs[1] = readOwner(keys["default-owner"])
 	s.IssueLabels, errs[2] = readLabels(keys["issue-labels"])
@@ -102,6 +104,16 @@ func readFailOn(p pair) (string, error) {
 		}
 	}
 	return strings.Join(words, ","), err
+}
+
+// readSplit takes a switch, or patterns of packages.
+func readSplit(p pair) (string, error) {
+	words, err := p.words()
+	text := strings.Join(words, ",")
+	if on, notSwitch := parseSwitch(text); notSwitch == nil {
+		return on, err
+	}
+	return text, err
 }
 
 // readLabels splits at commas only, since a label may hold spaces.

@@ -27,8 +27,8 @@ func Groups(format string, actions bool) bool {
 }
 
 // NewFormatSink returns a sink that prints in one of gotestsum's formats.
-func NewFormatSink(out io.Writer, format string, groups bool) (Sink, error) {
-	formatter := testjson.NewEventFormatter(out, format, testjson.FormatOptions{})
+func NewFormatSink(out io.Writer, format string, groups bool, options testjson.FormatOptions) (Sink, error) {
+	formatter := testjson.NewEventFormatter(out, format, options)
 	if formatter == nil {
 		return nil, fmt.Errorf("no such format; choose one of %s", strings.Join(Formats, ", "))
 	}

@@ -19,12 +19,17 @@ type JSONSink struct {
 	// Actions escapes the one form of GitHub's workflow commands that can stand
 	// inside a line of JSON.
 	Actions bool
+	// EndsOnly drops all events but those that end a test or a package.
+	EndsOnly bool
 
 	line []byte
 }
 
 // Put writes one line, or several for long output.
 func (s *JSONSink) Put(e *result.Event) {
+	if s.EndsOnly && !isEnd(e) {
+		return
+	}
 	if e.Raw != nil {
 		s.write(e.Raw)
 		return

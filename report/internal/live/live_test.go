@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"gotest.tools/gotestsum/testjson"
+
 	"github.com/gotestq/gotestq/quarantine"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -152,7 +154,7 @@ func TestVerboseShowsOnePackageAtATime(t *testing.T) {
 
 func TestFormatsGetAnExcerptOfLoudTests(t *testing.T) {
 	var out strings.Builder
-	sink, err := NewFormatSink(&out, "pkgname-and-test-fails", false)
+	sink, err := NewFormatSink(&out, "pkgname-and-test-fails", false, testjson.FormatOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -116,7 +116,7 @@ func (f *flow) firstEvent(e *result.Event) {
 	}
 	f.failed = f.failed || e.Action == "fail"
 	skips := e.Action == "skip" || e.Frame && strings.HasPrefix(e.Output, "--- SKIP")
-	final := !f.Repeats && was&(ended|waiting) == 0 && (!f.failed || !skips || !testname.IsTop(e.Test))
+	final := !f.Repeats && !e.Provisional && was&(ended|waiting) == 0 && (!f.failed || !skips || !testname.IsTop(e.Test))
 	switch {
 	case e.Action == "run":
 	case was&ended != 0:

@@ -45,6 +45,8 @@ type Rules struct {
 	Repeats bool
 	// FailFast is true if the user wants nothing more once something blocks.
 	FailFast bool
+	// Finishes is true if the tests that a failure cut off are run without retries too.
+	Finishes bool
 	// Changed are the tests that get ExtraRuns more runs, each within
 	// ExtraTimeout if that is set.
 	Changed      []string

@@ -112,7 +112,7 @@ func (a *assessment) need() need {
 func (l *log) needs() (needs []need) {
 	root, rule := l.assessRoot()
 	blocked := l.blocked()
-	if root.refused() || blocked && (l.rules.Retries == 0 || l.rules.FailFast && !root.testUnjudged) {
+	if root.refused() || blocked && (l.rules.Retries == 0 && !l.rules.Finishes || l.rules.FailFast && !root.testUnjudged) {
 		return nil
 	}
 	for _, n := range l.tests {

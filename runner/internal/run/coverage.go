@@ -25,6 +25,8 @@ type runCoverage struct {
 
 	mu       sync.Mutex
 	packages []*packageCoverage
+	// parts has the first pass of each package that go test did not run.
+	parts []*coverage.Profile
 }
 
 // packageCoverage is the best that a package's reruns covered.
@@ -61,7 +63,7 @@ func (s *session) divertCoverage(line goargs.Line) (goargs.Line, error) {
 // nextProfile returns where a rerun writes its coverage, if any is wanted.
 func (j *job) nextProfile() string {
 	if j.session.coverPath() != "" {
-		j.cover.file = filepath.Join(filepath.Dir(j.link.binary.Path), "cover.out")
+		j.cover.file = filepath.Join(filepath.Dir(j.suite.Binary.Path), "cover.out")
 	}
 	return j.cover.file
 }
@@ -122,11 +124,11 @@ func (s *session) finishCoverage() error {
 		return nil
 	}
 	var err error
-	if emptyShard := !s.coverage.begun; emptyShard && s.run.Shard != nil {
+	if noGoTest := !s.coverage.begun; noGoTest && (s.run.Shard != nil || len(s.seen) > 0) {
 		mode := cmp.Or(s.ws.Line.Value("covermode"), map[bool]string{false: "set", true: "atomic"}[s.ws.Line.On("race")])
 		err = os.WriteFile(path, []byte("mode: "+mode+"\n"), 0o666)
 	}
-	if len(s.coverage.more)+len(s.coverage.packages) > 0 {
+	if len(s.coverage.more)+len(s.coverage.packages)+len(s.coverage.parts) > 0 {
 		err = s.coverage.complete(path)
 	}
 	if err == nil && s.run.Shard != nil && s.run.Complete {
@@ -159,6 +161,9 @@ func (c *runCoverage) complete(path string) error {
 		default:
 			whole.Add(part)
 		}
+	}
+	for _, part := range c.parts {
+		whole.Add(part)
 	}
 	for _, lost := range []bool{false, true} { // raising a sum would hide what was added
 		for _, p := range c.packages {

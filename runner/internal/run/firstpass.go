@@ -71,7 +71,7 @@ func (p *pass) runGo() (status int, err error) {
 		cmd.Env = append(cmd.Env, p.session.ws.ToolEnv()...)
 	}
 	decoder := &stream.Decoder{Event: p.event, Other: func(text []byte) { _, _ = p.session.opts.Stderr.Write(text) }}
-	exit, err := proc.Run(p.ctx, cmd, proc.Options{Stdout: decoder, Stderr: p.session.opts.Stderr})
+	exit, err := p.runTimed(cmd, proc.Options{Stdout: decoder, Stderr: p.session.opts.Stderr})
 	decoder.Flush()
 	cutOff := len(p.open) > 0
 	for _, j := range p.open {

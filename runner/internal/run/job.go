@@ -7,6 +7,7 @@ import (
 
 	"github.com/gotestq/gotestq/internal/secret"
 	"github.com/gotestq/gotestq/runner/internal/judge"
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 	"github.com/gotestq/gotestq/runner/internal/logic/stream"
 	"github.com/gotestq/gotestq/runner/internal/logic/trial"
 	"github.com/gotestq/gotestq/runner/internal/machine/checkout"
@@ -35,6 +36,12 @@ type job struct {
 	cover  packageCoverage
 	// turn, if not nil, is when its tests get extra runs because a change reaches them.
 	turn *turn
+	// stopped is true if a test of the first pass was overdue.
+	stopped bool
+
+	// binary and selecting are set for a part of a package. The binary is not its to remove.
+	binary    *suite.Binary
+	selecting func(goargs.Line) goargs.Line
 }
 
 // judge runs the trials that the package's first pass calls for.
@@ -66,7 +73,7 @@ func (j *job) judge(ctx context.Context, record *stream.Record) *result.Package 
 
 func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record) (*trial.Process, judge.Rules) {
 	own := *j.session.ws
-	own.Line = own.Line.Skipping(j.session.skips[j.path])
+	own.Line, j.stopped = j.line(own.Line), record.Overdue != nil
 	j.suite = own.Suite(all.find(j.path))
 	j.suite.Skips = j.session.skips[j.path]
 	first := j.suite.Read(record, own.Line, nil)
@@ -83,7 +90,7 @@ func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record)
 	rules := judge.Rules{
 		Retries: j.session.opts.Retries, NoReplay: j.session.opts.NoReplay, Seed: j.session.ws.Seed, Selected: j.suite.Selected(),
 		ChecksAtExit: j.suite.Source.ChecksAtExit, ChecksOnlyAfterPass: j.suite.Source.ChecksOnlyAfterPass,
-		Pinned: j.session.opts.Pin, Repeats: own.Line.Repeats() > 1, FailFast: own.Line.On("failfast"),
+		Pinned: j.session.opts.Pin, Repeats: own.Line.Repeats() > 1, FailFast: own.Line.On("failfast"), Finishes: j.stopped,
 		Excuses:    func(test string, symptoms []string) bool { return j.session.opts.Excuses(id(test), symptoms) },
 		ExcusesAll: func(test string) bool { return j.session.opts.ExcusesAll(id(test)) },
 		Feeds:      j.suite.Source.Feeds,
@@ -93,7 +100,7 @@ func (j *job) readFirst(ctx context.Context, all listing, record *stream.Record)
 		},
 	}
 	j.addChanged(&rules, first)
-	j.cover.lost = !first.Finished && !first.ExitedZero && !timedOut(first) && !record.Finished
+	j.cover.lost = !first.Finished && !first.ExitedZero && (!timedOut(first) || j.stopped) && !record.Finished
 	return first, rules
 }
 

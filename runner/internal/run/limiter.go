@@ -37,6 +37,7 @@ type rerunLimiter struct {
 	mu            sync.Mutex
 	total, opened int // total is 0 until the packages have been listed
 	finished      int
+	goEnded       bool // though the parts of a package may still run
 	massFailure   error
 }
 
@@ -65,7 +66,7 @@ func (l *rerunLimiter) change(change func()) {
 	change()
 	free := 0
 	switch {
-	case !l.ended.IsZero():
+	case !l.ended.IsZero() || l.goEnded:
 		free = l.size
 	case l.total > 0:
 		free = l.size - max(1, l.total-l.finished)

@@ -18,7 +18,7 @@ type link struct {
 func (j *job) linkEarly() { j.startLink(j.limiter.reruns) }
 
 func (j *job) startLink(ctx context.Context) {
-	if j.link != nil {
+	if j.link != nil || j.binary != nil {
 		return
 	}
 	l := &link{done: make(chan struct{})}
@@ -54,6 +54,10 @@ func (j *job) dropBinary() {
 
 // awaitBinary gives the job's suite its binary.
 func (j *job) awaitBinary(ctx context.Context) error {
+	if j.binary != nil {
+		j.suite.Binary = j.binary
+		return nil
+	}
 	j.startLink(ctx)
 	if <-j.link.done; j.link.err == nil {
 		j.suite.Binary = j.link.binary

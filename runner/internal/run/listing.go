@@ -52,7 +52,9 @@ func (s *session) list(run context.Context) (listing, error) {
 		}
 	}
 	if err == nil && s.opts.Shards > 0 {
-		all.paths = s.shard(all)
+		all.paths = s.shareTests(ctx, all, s.shard(all))
+	} else if err == nil {
+		all.paths = s.keepOnly(all)
 	}
 	return all, err
 }

@@ -39,7 +39,7 @@ func (s *session) prepare(ctx context.Context) ([]group, error) {
 		return nil, err
 	}
 	timings := s.timings()
-	if len(s.opts.Skip) == 0 && s.opts.Shards == 0 && !s.opts.PinRand && s.branch == nil && timings == nil {
+	if len(s.opts.Skip) == 0 && s.opts.Shards == 0 && !s.opts.PinRand && s.branch == nil && timings == nil && !s.maySplit() {
 		return []group{{}}, nil
 	}
 	all, err := s.listing()
@@ -50,11 +50,12 @@ func (s *session) prepare(ctx context.Context) ([]group, error) {
 		return nil, err
 	}
 	s.findSkips(all)
+	all.paths = s.takeSplit(ctx, all)
 	slow := slowestFirst(all.paths, timings)
 	others := slices.DeleteFunc(slices.Clone(all.paths), func(path string) bool { return timings[path] >= slowPackage })
 	groups := s.groups(all, append(slow, others...))
 	switch {
-	case s.opts.Shards > 0 && len(all.byPath) > 0:
+	case s.opts.Shards > 0 && len(all.byPath) > 0, len(s.splitting.waiting) > 0, s.splitting.narrowed:
 	case len(groups) == 0:
 		return []group{{}}, nil // for go to say that nothing matched
 	case len(groups) == 1:

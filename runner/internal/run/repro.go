@@ -25,6 +25,9 @@ func (j *job) repro(f judge.Finding) string {
 		}
 	}
 	r.Own = append(r.Own, suite.PinFlags(opts.Pin || r.Trial.Pinned.Draws, r.Trial.Pinned.Schedule, r.Trial.Pinned.Clock)...)
+	if r.Own = append(r.Own, j.timeoutFlags(f)...); j.selecting != nil && r.Trial.Only == nil {
+		s.Line = j.selecting(s.Line)
+	}
 	top := testname.Top(f.Test.Test)
 	switch {
 	case f.Verdict == result.Flaky && !s.Line.NamesFiles() && !goargs.IsBenchmark(top):

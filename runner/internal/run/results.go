@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/judge"
@@ -24,6 +25,9 @@ func newPackage(path string, record *stream.Record) *result.Package {
 	pkg := &result.Package{
 		Path: path, Elapsed: record.Elapsed.Seconds(), Detail: record.Summary,
 		Cached: strings.HasPrefix(record.Summary, "(cached)"), NoTests: record.NoTestFiles, Suites: record.Suites,
+	}
+	if !pkg.Cached {
+		pkg.SetUp = (record.BeforeTests + record.Lingering).Round(time.Millisecond).Seconds()
 	}
 	if !record.ExitedZero { // go leaves it off a FAIL line, which ours may not be
 		if line := coverageLine.FindString(record.After.Output); line != "" {

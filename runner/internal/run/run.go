@@ -42,6 +42,10 @@ type Options struct {
 	Skip                  []result.TestID
 	Shard, Shards         int
 	Timings, Remembered   map[string]float64
+	Split                 []string
+	Earlier               []*result.Run
+	Only                  map[string][]string
+	TestTimeout           time.Duration
 	Since, Base           string
 	Diagnoses             func(result.TestID) []*result.Diagnosis
 	Isolate, PinRand, Pin bool
@@ -58,14 +62,15 @@ type session struct {
 	// typed is the user's line, before gotestq added to it.
 	typed goargs.Line
 	// listing resolves the packages once, and only if something needs them.
-	listing  func() (listing, error)
-	skips    map[string][]string
-	origin   func() origin
-	branch   checkout.Branch
-	base     baseCommit
-	reach    reach
-	logs     logStore
-	coverage runCoverage
+	listing   func() (listing, error)
+	skips     map[string][]string
+	origin    func() origin
+	branch    checkout.Branch
+	base      baseCommit
+	reach     reach
+	logs      logStore
+	coverage  runCoverage
+	splitting splitting
 	// spent is the time that reruns have had.
 	spent time.Duration
 
@@ -80,14 +85,14 @@ type session struct {
 // Run tests the workspace's packages. Package runner says what it promises.
 func Run(ctx context.Context, w *suite.Workspace, opts Options) (*result.Run, error) {
 	s := &session{opts: opts, ws: w, typed: w.Line, seen: map[string]bool{}}
-	w.Retries = opts.Retries
+	w.Retries, w.TestTimeout = opts.Retries, opts.TestTimeout
 	s.listing = sync.OnceValues(func() (listing, error) { return s.list(ctx) })
 	s.run = &result.Run{Seed: opts.Seed, Complete: true, Started: time.Now(), Platform: w.Go.Platform(), Flags: secret.Mask(s.ws.Secrets, s.ws.Line.Conditions())}
 
 	s.run.Filtered = strings.Contains(w.Line.Value("run"), "/") || strings.Contains(w.Line.Value("skip"), "/")
 	s.origin = s.startOrigin(ctx)
 	groups, err := s.prepare(ctx)
-	for err == nil && len(groups) > 0 {
+	for err == nil && len(groups)+len(s.splitting.waiting) > 0 {
 		groups, err = s.round(ctx, groups)
 	}
 	if _, usage := errors.AsType[*suite.UsageError](err); usage {
@@ -104,6 +109,7 @@ func Run(ctx context.Context, w *suite.Workspace, opts Options) (*result.Run, er
 	s.run.Complete = s.run.Complete && err == nil
 	slices.SortFunc(s.run.Packages, func(a, b *result.Package) int { return cmp.Compare(a.Path, b.Path) })
 	s.run.Origin = secret.Mask(s.ws.Secrets, s.origin().Origin)
+	s.recordParts()
 	s.run.Notes = secret.Mask(s.ws.Secrets, s.run.Notes)
 	s.run.Elapsed = time.Since(s.run.Started).Seconds()
 	return s.run, err
@@ -116,7 +122,7 @@ func (s *session) round(ctx context.Context, groups []group) ([]group, error) {
 	defer limiter.close()
 	var jobs sync.WaitGroup
 	before := len(s.seen)
-	failed, err := s.firstPass(ctx, groups, limiter, &jobs)
+	failed, err := s.firstPassWithParts(ctx, groups, limiter, &jobs)
 	limiter.firstPassDone()
 	s.serveQueue()
 	jobs.Wait()

@@ -37,7 +37,7 @@ func (w *Workspace) Link(ctx context.Context, importPath string) (*Binary, error
 		packages = w.Line.Packages
 	}
 	// Some tests look at their own name. Given a directory, go picks its usual one.
-	args := []string{"test", "-c", "-vet=off", "-json=false", "-o", dir + string(filepath.Separator)}
+	args := []string{"test", "-c", w.vetFlag(), "-json=false", "-o", dir + string(filepath.Separator)}
 	// go leaves its work directory behind if it is stopped, so that goes with ours.
 	tool := *w.Go
 	tool.Extra = slices.Concat(tool.Extra, []string{"GOTMPDIR=" + filepath.Dir(dir)})

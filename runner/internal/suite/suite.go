@@ -48,6 +48,8 @@ type Setup struct {
 	CoverDir string
 	// Emit, if set, gets the process's events.
 	Emit func(*result.Event)
+	// NewLog, if set, opens a log for a loud test.
+	NewLog func() stream.Log
 }
 
 // Selected returns the top-level tests that the user's flags select.
@@ -175,7 +177,7 @@ func (w *Workspace) Launcher() []string {
 
 // watch runs the process under go test's own limits.
 func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, line goargs.Line, setup Setup, specs *specReport) (*stream.Record, error) {
-	collector := stream.NewCollector(stream.Options{Package: s.Package.ImportPath, Secrets: s.Secrets, Emit: setup.Emit})
+	collector := stream.NewCollector(stream.Options{Package: s.Package.ImportPath, Secrets: s.Secrets, Emit: setup.Emit, NewLog: setup.NewLog})
 	framer := &stream.Framer{Package: s.Package.ImportPath, Escapes: s.escapes(), Event: func(e *result.Event) {
 		specs.hear(e)
 		collector.Add(e)
@@ -186,7 +188,7 @@ func (s *Suite) watch(ctx context.Context, cmd *exec.Cmd, line goargs.Line, setu
 	}
 	started := time.Now()
 	collector.Add(&result.Event{Time: started, Action: "start", Package: s.Package.ImportPath, Rerun: true})
-	exit, err := proc.Run(ctx, cmd, opts)
+	exit, err := s.runTimed(ctx, cmd, opts, collector)
 	if err != nil {
 		return nil, err
 	}

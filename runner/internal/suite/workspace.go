@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"time"
 
 	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
 	"github.com/gotestq/gotestq/runner/internal/logic/source"
@@ -32,6 +33,10 @@ type Workspace struct {
 	Scratch *Scratch
 	// GoFiles finds those below Root.
 	GoFiles func(name string) []string
+	// TestTimeout, if not 0, is how long a top-level test may run.
+	TestTimeout time.Duration
+
+	vets bool
 }
 
 // TestEnv returns the variables that gotestq gives to a package's process of

@@ -21,7 +21,9 @@ var (
 func (r *reading) readEnd() {
 	rec, p := r.record, r.process
 	crash := readCrash(rec.Crash)
-	if rec.ExitedZero {
+	if rec.Overdue != nil && !p.Finished {
+		crash = overdueCrash(rec.Overdue)
+	} else if rec.ExitedZero {
 		crash = nil
 	}
 	failed := slices.ContainsFunc(p.Cases, func(c trial.Case) bool { return c.Outcome == result.OutcomeFail })
@@ -72,6 +74,9 @@ func (r *reading) blameDeath(c *crash) {
 func (r *reading) culprits(c *crash) []string {
 	if c == nil || c.bySignal {
 		return r.soleRunning()
+	}
+	if c.overdue != nil {
+		return r.narrowEach(c.overdue)
 	}
 	if c.timeout {
 		return r.hung(c)

@@ -10,6 +10,8 @@ import (
 type crash struct {
 	text, headline    string
 	timeout, bySignal bool
+	// overdue are the top-level tests for which gotestq stopped the process.
+	overdue []string
 	// inTest is true if the first stack is a test's own goroutine.
 	inTest bool
 	// topLevel is true if the main goroutine started it, so that it is no subtest's.

@@ -38,6 +38,8 @@ type Collector struct {
 	kept           int
 	frames         frames
 	closedAt, now  time.Time
+	// dump is set once a test is overdue.
+	dump *dump
 }
 
 type openTest struct {
@@ -50,6 +52,10 @@ type openTest struct {
 	// line while nothing has come after that.
 	framed   bool
 	failLine string
+	// spent is its running time, as Tick counts it. ending is true from its result
+	// line on: the event of its end waits for the next framing line.
+	spent              time.Duration
+	ending, runsItself bool
 }
 
 // NewCollector starts a record.
@@ -76,7 +82,7 @@ func (c *Collector) Add(e *result.Event) {
 		// After a bare exit(0), go labels the package's end with the running test.
 		c.endPackage(e)
 		return
-	case c.recoverEnd(e) || c.divert(e):
+	case c.holdDump(e) || c.recoverEnd(e) || c.divert(e):
 		return
 	}
 	if c.apply(e) {
@@ -121,6 +127,9 @@ func (c *Collector) start(name string, now time.Time) *openTest {
 	c.endBenchmarks(name)
 	if again := c.open[name]; again != nil {
 		c.close(again, result.OutcomeNone, 0)
+	}
+	if len(c.record.Cases) == 0 {
+		c.record.BeforeTests = now.Sub(c.record.Started)
 	}
 	c.reports.survived()
 	c.record.Finished, c.record.JustFailed = false, ""

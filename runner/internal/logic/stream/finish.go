@@ -22,6 +22,7 @@ func (c *Collector) endPackage(e *result.Event) {
 
 // Finish returns the record. The collector cannot be used again.
 func (c *Collector) Finish() *Record {
+	c.releaseDump(false)
 	c.record.Doubtful = c.record.Finished && len(c.active) > 0
 	c.adopt()
 	c.reports.lines.flush(c.reports.line)

@@ -46,7 +46,7 @@ func (c *Collector) output(e *result.Event) {
 		if t.failLine != "" && (strings.HasPrefix(e.Output, "    ") || e.Output == "FAIL\n") {
 			t.capture.add(t.failLine, &c.opts)
 		}
-		t.failLine = ""
+		t.failLine, t.ending = "", false // the result line was a child's
 		t.capture.add(e.Output, &c.opts)
 		if passed, all := framework.SuitePassed(e.Output); passed && t.parent == nil {
 			if c.record.Suites == nil {
@@ -66,7 +66,11 @@ func (c *Collector) output(e *result.Event) {
 // lines read like its own. A second === RUN is the child's, and so is a --- FAIL
 // with messages behind it.
 func (c *Collector) noteOwnFrame(e *result.Event) {
-	switch t := c.open[e.Test]; {
+	t := c.open[e.Test]
+	if t != nil {
+		t.ending = strings.HasPrefix(e.Output, "--- ") && !t.runsItself
+	}
+	switch {
 	case t == nil:
 	case strings.HasPrefix(e.Output, "--- FAIL: "):
 		t.failLine = e.Output
@@ -74,7 +78,7 @@ func (c *Collector) noteOwnFrame(e *result.Event) {
 		if t.framed {
 			t.capture.add(e.Output, &c.opts)
 		}
-		t.framed = true
+		t.framed, t.runsItself = true, t.framed
 	}
 }
 

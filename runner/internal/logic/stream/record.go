@@ -44,6 +44,10 @@ type Record struct {
 	Elapsed   time.Duration
 	// Lingering is the time from the closing line to the package's end.
 	Lingering time.Duration
+	// BeforeTests is the time from its start to the first test.
+	BeforeTests time.Duration
+	// Overdue is not nil if the process was told to stop.
+	Overdue *Overdue
 }
 
 // Running is a test that was under way when the process ended.

@@ -23,6 +23,9 @@ type Options struct {
 	QuitAfter time.Duration
 	// Linger, if not 0, is how long its children may keep the output open.
 	Linger time.Duration
+	// QuitTest takes the directories of packages whose test binary, be it the process
+	// or one below it, is to dump its stacks and end.
+	QuitTest <-chan string
 }
 
 // Exit is how a process ended.
@@ -57,6 +60,7 @@ func Run(ctx context.Context, cmd *exec.Cmd, opts Options) (Exit, error) {
 	exited := make(chan struct{})
 	go func() { _ = cmd.Wait(); close(exited) }() // the state says all that the error would
 
+	go t.serveQuits(opts.QuitTest, exited)
 	exit := Exit{tree: t}
 	if exit.Overran = !await(ctx, exited, opts.QuitAfter) && ctx.Err() == nil; exit.Overran {
 		t.quit()

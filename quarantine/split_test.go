@@ -1,0 +1,30 @@
+package quarantine
+
+import (
+	"testing"
+	"time"
+
+	"github.com/gotestq/gotestq/runner/result"
+)
+
+func TestPassesInPartsDoNotShowThatAFailureIsGone(t *testing.T) {
+	f := module(t, entries("TestA, symptoms: [dirty]"))
+	h := OpenHistory(t.TempDir(), f)
+	id, first := result.TestID{Package: "m", Test: "TestA"}, result.Process{Kind: result.KindFirst}
+	for i, c := range []struct {
+		processes []result.Process
+		shard     *result.Shard
+	}{
+		{[]result.Process{first, {Kind: result.KindAlone}}, nil},
+		{[]result.Process{first, first}, nil},
+		{[]result.Process{first}, &result.Shard{Parts: []result.Part{{Package: "m"}}}},
+	} {
+		pkg := &result.Package{Path: "m", Processes: c.processes, Plain: []result.Plain{{Name: id.Test}}}
+		run := &result.Run{Complete: true, Started: policy.Now.Add(time.Duration(i)), Platform: policy.Platform, Shard: c.shard, Packages: []*result.Package{pkg}}
+		must(t, h.Record(f.Decide(policy, run)))
+	}
+	known := f.KnownFailures(t.Context(), h, []Standing{{TestID: id, Symptoms: []string{"dirty"}}})[id]
+	if known.RunsSince != 3 || known.CleanPasses != 1 {
+		t.Errorf("%d of %d passes count, want 1 of 3", known.CleanPasses, known.RunsSince)
+	}
+}

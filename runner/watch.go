@@ -1,0 +1,22 @@
+package runner
+
+import (
+	"context"
+	"strings"
+
+	"github.com/gotestq/gotestq/runner/internal/logic/goargs"
+	"github.com/gotestq/gotestq/runner/internal/watch"
+)
+
+// Watch calls run with args, and then after each change to a file with args narrowed
+// to the packages that it affects. changed has those files, and is empty the first
+// time. Watch goes on until run fails or ctx ends, and returns that error.
+func Watch(ctx context.Context, args Args, run func(args Args, changed []string) error) error {
+	return watch.Watch(ctx, args.workspace(args.Dir(), 0), func(packages, changed []string) error {
+		narrowed := args
+		if size := len(strings.Join(packages, " ")); size > 0 && size < goargs.MaxPattern && !args.line.NamesFiles() {
+			narrowed.line = args.line.Narrowed(args.Dir(), packages)
+		}
+		return run(narrowed, changed)
+	})
+}
