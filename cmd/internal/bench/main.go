@@ -89,7 +89,10 @@ func timeWorkloads(root string, wanted *regexp.Regexp, rounds, scale int, peers 
 		}
 		fmt.Println(row(w, figures, scale == 1))
 	}
-	return nil
+	if scale > 1 || !peers {
+		return nil
+	}
+	return timeDaily(root, wanted, rounds)
 }
 
 func row(w workload, figures []figure, judge bool) string {

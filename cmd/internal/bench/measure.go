@@ -50,11 +50,8 @@ func (f figure) String() string {
 
 // measure lets the tools take turns, so that a slow minute hits all alike.
 func measure(dir string, w workload, tools []tool, rounds int) ([]figure, error) {
-	for name, text := range w.files {
-		path := filepath.Join(dir, "m", name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
-			return nil, err
-		}
+	if err := writeModule(dir, w); err != nil {
+		return nil, err
 	}
 	figures := make([]figure, len(tools))
 	times := make([][]float64, len(tools))
@@ -77,6 +74,16 @@ func measure(dir string, w workload, tools []tool, rounds int) ([]figure, error)
 		figures[i].seconds = (all[(len(all)-1)/2] + all[len(all)/2]) / 2
 	}
 	return figures, nil
+}
+
+func writeModule(dir string, w workload) error {
+	for name, text := range w.files {
+		path := filepath.Join(dir, "m", name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func runOnce(dir string, w workload, t tool, watchMemory bool) (figure, error) {
