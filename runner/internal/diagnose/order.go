@@ -44,11 +44,13 @@ func (s *search) tryQuickNeighbours(all experiment.Setup, shuffles []int64) bool
 		return true
 	}
 	whole := s.record(all)
-	for _, shuffle := range shuffles {
-		quick := s.with(func(e *experiment.Setup) { e.Among, e.Shuffle = whole.last.Quick, shuffle })
-		if len(quick.Among) == 0 {
-			break
+	// Many orders of those cost less than one more run of the package.
+	const quickOrders = 20
+	for i, inTime := 0, s.within(20); len(whole.last.Quick) > 0 && (i < len(shuffles) || i < quickOrders && inTime()); i++ {
+		if i == len(shuffles) {
+			shuffles = append(shuffles, s.newShuffle())
 		}
+		quick := s.with(func(e *experiment.Setup) { e.Among, e.Shuffle = whole.last.Quick, shuffles[i] })
 		if way := s.screen(quick, s.base); way != alike && s.findNeighbours(quick, way) {
 			return true
 		}
