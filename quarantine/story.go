@@ -51,6 +51,8 @@ type Story struct {
 	// be a parent's.
 	Standing
 	Listed bool
+	// ListedSubtests are those of its subtests that have entries of their own.
+	ListedSubtests []string
 	// FirstFailure is nil if it never failed. PassedAt is the last commit of the
 	// default branch at which it passed before that.
 	FirstFailure *Failure
@@ -117,6 +119,11 @@ func (l listing) story(p Policy, view *history.View, id result.TestID, diagnoses
 	e := entry.Entry{TestID: id}
 	if found := l.covering(id, func(entry.Entry) bool { return true }); len(found) > 0 {
 		e, s.Listed = l.doc.Entries[found[0]], true
+	}
+	for _, other := range l.doc.Entries {
+		if other.TestID != id && id.Covers(other.TestID) {
+			s.ListedSubtests = append(s.ListedSubtests, other.Test)
+		}
 	}
 	view.Each([]history.Query{{TestID: id}}, func(_ int, outcomes []history.Outcome) {
 		t := history.Sum(outcomes)

@@ -72,6 +72,8 @@ func (v Why) writeStory(w *strings.Builder, name string, s quarantine.Story) {
 	listed := "no"
 	if s.Listed {
 		listed = joinFilled(", ", "yes", digest.Expiry(s.Expires, v.Now))
+	} else if len(s.ListedSubtests) > 0 {
+		listed = "only in part: " + plain.Clip(plain.LogLine(strings.Join(s.ListedSubtests, ", ")), 200)
 	}
 	if field("listed:", listed); s.Filed {
 		field("issue:", plain.LogLine(s.Issue))
