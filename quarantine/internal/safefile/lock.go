@@ -31,7 +31,7 @@ func awaitLock(ctx context.Context, path string, waiting func()) (unlock func(),
 	}
 	locked := make(chan outcome)
 	go func() {
-		unlock, err := lock(path)
+		unlock, err := lock(ctx, path)
 		select {
 		case locked <- outcome{unlock, err}:
 		case <-ctx.Done():

@@ -3,10 +3,11 @@
 package safefile
 
 import (
+	"context"
 	"io/fs"
 	"os"
 )
 
-func lock(path string) (unlock func(), err error) { return lockInCache(path) }
+func lock(_ context.Context, path string) (unlock func(), err error) { return lockInCache(path) }
 
 func keepOwner(*os.File, fs.FileInfo) {}

@@ -3,6 +3,7 @@
 package safefile
 
 import (
+	"context"
 	"io/fs"
 	"os"
 	"syscall"
@@ -11,9 +12,9 @@ import (
 // lock locks a file beside path, on which all writers agree whatever their user,
 // environment or container. Locking the directory would wait for ever under
 // "flock . gotestq".
-func lock(path string) (unlock func(), err error) {
+func lock(ctx context.Context, path string) (unlock func(), err error) {
 	name := path + lockSuffix
-	for {
+	for ctx.Err() == nil { // a writer that has given up must not make the file anew
 		file, err := os.OpenFile(name, os.O_RDONLY|os.O_CREATE, 0o666)
 		if err != nil { // as in a read-only directory, where the write will say so
 			return lockInCache(path)
@@ -30,6 +31,7 @@ func lock(path string) (unlock func(), err error) {
 		}
 		file.Close()
 	}
+	return nil, context.Cause(ctx)
 }
 
 // keepOwner keeps root in a container from taking over the user's file.

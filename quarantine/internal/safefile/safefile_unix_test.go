@@ -135,7 +135,7 @@ func TestALockedDirectoryHoldsNothingUp(t *testing.T) {
 
 func TestAWriterSaysThatItWaitsAndCanBeStopped(t *testing.T) {
 	path := oldFile(t)
-	unlock, err := lock(path)
+	unlock, err := lock(t.Context(), path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -45,6 +45,7 @@ func (p planted) logMistake(t *testing.T, a Answer) {
 }
 
 func TestPlantedCauses(t *testing.T) {
+	skipIfShort(t)
 	var total score
 	for _, p := range causes {
 		var own score
@@ -69,6 +70,7 @@ func TestPlantedCauses(t *testing.T) {
 }
 
 func TestChanceHasNoCause(t *testing.T) {
+	skipIfShort(t)
 	var total score
 	for _, rate := range []float64{0.05, 0.2, 0.5, 0.8, 0.95} {
 		for range 4 * *worlds {
@@ -288,5 +290,12 @@ func TestTell(t *testing.T) {
 	}
 	if got := tell(events); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("simulates hundreds of diagnoses")
 	}
 }
