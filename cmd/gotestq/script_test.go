@@ -64,8 +64,14 @@ func TestScripts(t *testing.T) {
 				Files:               scripts,
 				Cmds:                scriptCommands,
 				RequireExplicitExec: true,
-				UpdateScripts:       os.Getenv("UPDATE_GOLDEN") != "",
-				Setup:               func(env *testscript.Env) error { return setUp(env, base, settings) },
+				Condition: func(name string) (bool, error) {
+					if name != "downloaded" {
+						return false, fmt.Errorf("there is no condition %q", name)
+					}
+					return strings.HasPrefix(settings["GOROOT"], settings["GOMODCACHE"]), nil
+				},
+				UpdateScripts: os.Getenv("UPDATE_GOLDEN") != "",
+				Setup:         func(env *testscript.Env) error { return setUp(env, base, settings) },
 			})
 		})
 	}
