@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,6 +32,10 @@ type reach struct {
 	mu      sync.Mutex
 	waiting []*turn
 	leftOut []string
+}
+
+func (r *reach) nearestFirst(a, b string) int {
+	return cmp.Or(r.distances()[a]-r.distances()[b], strings.Compare(a, b))
 }
 
 // turn is a package's place in the queue.
@@ -122,9 +125,7 @@ func (s *session) queue(path string) *turn {
 func (s *session) serveQueue() {
 	waiting, slots := s.reach.waiting, semaphore.NewWeighted(int64(s.parallelism()))
 	s.reach.waiting = nil
-	slices.SortFunc(waiting, func(a, b *turn) int {
-		return cmp.Or(s.reach.distances()[a.path]-s.reach.distances()[b.path], strings.Compare(a.path, b.path))
-	})
+	slices.SortFunc(waiting, func(a, b *turn) int { return s.reach.nearestFirst(a.path, b.path) })
 	for _, t := range waiting {
 		_ = slots.Acquire(context.Background(), 1) // every job gets through, also after a signal
 		close(t.begun)
@@ -201,16 +202,11 @@ func (j *job) stressReached(verdicts *judge.Judge) (err error) {
 
 // noteLeftOut says what the budget left out, the nearest first.
 func (s *session) noteLeftOut(budget time.Duration) {
-	left := map[string]bool{}
-	for _, path := range s.reach.leftOut {
-		left[path] = true
-	}
-	if s.reach.leftOut = nil; len(left) == 0 {
+	paths := s.reach.leftOut
+	if s.reach.leftOut = nil; len(paths) == 0 {
 		return
 	}
-	paths := slices.SortedFunc(maps.Keys(left), func(a, b string) int {
-		return cmp.Or(s.reach.distances()[a]-s.reach.distances()[b], strings.Compare(a, b))
-	})
+	slices.SortFunc(paths, s.reach.nearestFirst)
 	const shown = 10
 	names := strings.Join(paths[:min(shown, len(paths))], ", ")
 	if len(paths) > shown {

@@ -64,10 +64,10 @@ func (s *Suite) SkippingSpecs(line goargs.Line) goargs.Line {
 // specReport collects the results of the specs that did not fail, which a framework
 // tells only if it is asked to.
 type specReport struct {
-	test    string
-	library framework.Suite
-	file    string
-	lines   strings.Builder
+	test      string
+	framework framework.Suite
+	file      string
+	lines     strings.Builder
 }
 
 // newSpecReport returns nil if the package has no suite, or it is not selected.
@@ -75,7 +75,7 @@ func (s *Suite) newSpecReport(line goargs.Line) *specReport {
 	filter := line.Filter()
 	for _, test := range s.Source.Tests {
 		if library := s.suiteOf(test); library != nil && filter.Selects(test) {
-			return &specReport{test: test, library: library}
+			return &specReport{test: test, framework: library}
 		}
 	}
 	return nil
@@ -83,7 +83,7 @@ func (s *Suite) newSpecReport(line goargs.Line) *specReport {
 
 // hear takes every event, since a test that passes keeps no output.
 func (r *specReport) hear(e *result.Event) {
-	if r != nil && e.Test != "" && testname.IsTop(e.Test) && r.library.Tells(e.Output) {
+	if r != nil && e.Test != "" && testname.IsTop(e.Test) && r.framework.Tells(e.Output) {
 		r.test = e.Test
 		r.lines.WriteString(e.Output)
 	}
@@ -101,7 +101,7 @@ func (r *specReport) addTo(p *trial.Process) {
 		}
 	}
 	seen := map[string]bool{}
-	for _, c := range r.library.Results(string(text) + r.lines.String()) {
+	for _, c := range r.framework.Results(string(text) + r.lines.String()) {
 		if c.Name = r.test + "/" + c.Name; failed[c.Name].Name == "" && !seen[c.Name] {
 			seen[c.Name], p.Cases = true, append(p.Cases, c)
 		}

@@ -115,7 +115,7 @@ func (s *Suite) Run(ctx context.Context, t trial.Trial, setup Setup) (*trial.Pro
 	}
 	if specs != nil {
 		specs.file = filepath.Join(outputs, "specs.json")
-		line.Binary = specs.library.Report(line.Binary, specs.file)
+		line.Binary = specs.framework.Report(line.Binary, specs.file)
 	}
 	record, err := s.watch(ctx, s.command(line, t, setup, outputs), line, setup, specs)
 	if err != nil {

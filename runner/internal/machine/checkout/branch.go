@@ -16,10 +16,7 @@ type Branch map[string]map[string]string
 
 // In returns the touched files of a directory, by name, or nil.
 func (b Branch) In(dir string) map[string]string {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil { // as git gives it
-		dir = resolved
-	}
-	return b[dir]
+	return b[Resolved(dir)]
 }
 
 // Since compares the working tree with the point where it left ref. Every
