@@ -44,7 +44,7 @@ func (c *Change) findAltered() alteration {
 	base := c.Base("")
 	var sources, others []string
 	for _, path := range slices.DeleteFunc(base.changed(), isTestFile) {
-		if strings.HasSuffix(path, ".go") && !strings.Contains(filepath.ToSlash(path), "/testdata/") {
+		if strings.HasSuffix(path, ".go") && !isInTestdata(path) {
 			sources = append(sources, path)
 		} else {
 			others = append(others, path)

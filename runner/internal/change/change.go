@@ -71,7 +71,9 @@ type Base struct {
 	// Name is the branch that the user gave for it, if any.
 	Name string
 	// oldTests reads the test files that differ, when it is first called.
-	oldTests func() checkout.OldTests
+	oldTests func() (checkout.OldTests, error)
+	// readers is what findReaders says of the tracked files that differ, likewise.
+	readers func() (map[string]bool, error)
 	// quarantineDiffers is true if the quarantine file does.
 	quarantineDiffers bool
 	// Err, if not nil, says why the base could not be had, and what would help. There may
@@ -172,9 +174,11 @@ func (c *Change) findBase(repo *checkout.Repository, ref string, offline bool) B
 		return base
 	}
 	differences := base.Differences
-	base.oldTests = sync.OnceValue(func() checkout.OldTests {
-		old, _ := repo.OldTests(c.ctx, commit, differences) // a renamed test is then a new one
-		return old
+	base.oldTests = sync.OnceValues(func() (checkout.OldTests, error) {
+		return repo.OldTests(c.ctx, commit, differences)
+	})
+	base.readers = sync.OnceValues(func() (map[string]bool, error) {
+		return c.findReaders(repo.Top, differences.Tracked)
 	})
 	if ref != checkout.OfEvent && branchName.MatchString(ref) && !strings.HasPrefix(commit, ref) {
 		base.Name = ref

@@ -33,7 +33,7 @@ func (c *Change) findSince() error {
 		text, _ := repo.Text(c.ctx, since.Commit, c.opts.Quarantine) // a new file has none
 		c.opts.OldQuarantine(text)
 	}
-	c.oldTests, err = repo.OldTests(c.ctx, since.Commit, since.Differences)
+	c.oldTests, err = since.oldTests()
 	if err != nil || c.ref() == None {
 		return err
 	}
@@ -68,7 +68,8 @@ func (c *Change) TestsAt(base Base, dir string) map[string]string {
 	if base.oldTests == nil {
 		return nil
 	}
-	return base.oldTests().In(dir)
+	old, _ := base.oldTests() // a renamed test is then a new one
+	return old.In(dir)
 }
 
 // TouchesTests reports whether OldTests has anything for any directory.
@@ -126,7 +127,11 @@ func (c *Change) Reaches(base Base, p gotool.Package, opened []string) bool {
 		}
 	}
 	// Only a rerun tells what it opens, and the neighbour that reads a file may have had none.
-	if slices.ContainsFunc(base.Tracked, func(path string) bool { return mayBeData(path, p) }) {
+	if slices.ContainsFunc(base.Tracked, isData) {
+		return true
+	}
+	readers, err := base.readers()
+	if err != nil || readers[p.ImportPath] {
 		return true
 	}
 	distances, err := c.reach(base.changed())

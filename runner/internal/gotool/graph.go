@@ -24,8 +24,8 @@ type graphPackage struct {
 }
 
 // Graph lists the packages that the patterns name, and all that their tests are built
-// from. It leaves out what nobody edits: the standard library and the module cache,
-// unless they are named.
+// from. It leaves out the files that nobody edits: the standard library and the module
+// cache, unless they are named.
 func (t *Tool) Graph(ctx context.Context, flags, patterns []string) (*importgraph.Graph, error) {
 	listed, err := list[graphPackage](ctx, t, slices.Concat([]string{"-deps", "-test", graphFields}, flags), patterns)
 	if err != nil {
@@ -34,14 +34,21 @@ func (t *Tool) Graph(ctx context.Context, flags, patterns []string) (*importgrap
 
 	var packages []importgraph.Package
 	index := map[string]int{}
+	downloaded := map[string][]string{}
 	for _, p := range listed {
-		if !t.isEditable(p) || p.isOfTestBinary() {
+		if p.isOfTestBinary() {
 			continue
 		}
 		isVariant := p.ImportPath != withoutVariant(p.ImportPath)
 		p.ImportPath = withoutVariant(p.ImportPath)
 		for i, path := range p.Imports {
 			p.Imports[i] = withoutVariant(path)
+		}
+		if !t.isEditable(p) {
+			if !p.Standard {
+				downloaded[p.ImportPath] = p.Imports
+			}
+			continue
 		}
 		i, seen := index[p.ImportPath]
 		if !seen {
@@ -53,10 +60,11 @@ func (t *Tool) Graph(ctx context.Context, flags, patterns []string) (*importgrap
 	}
 
 	return importgraph.New(importgraph.Listing{
-		Dir:      t.Dir,
-		Packages: packages,
-		Links:    findLinks(packages),
-		Resolve:  resolve,
+		Dir:        t.Dir,
+		Packages:   packages,
+		Downloaded: downloaded,
+		Links:      findLinks(packages),
+		Resolve:    resolve,
 	}), nil
 }
 

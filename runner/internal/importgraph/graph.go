@@ -73,7 +73,9 @@ type Listing struct {
 	Dir string
 	// Packages has each package once. Those that cannot change may be left out.
 	Packages []Package
-	Links    []Link
+	// Downloaded has the imports of those that were left out for being in the module cache.
+	Downloaded map[string][]string
+	Links      []Link
 	// Resolve follows the links in a path, which need not exist. If it is nil, paths
 	// are taken as they are.
 	Resolve func(path string) string
@@ -94,6 +96,7 @@ type Graph struct {
 	// importers has the packages that import each path, and testImporters those whose
 	// tests do.
 	importers, testImporters map[string][]*Package
+	downloaded               map[string][]string
 }
 
 // New makes the graph of a listing.
@@ -105,6 +108,7 @@ func New(listing Listing) *Graph {
 		byDir:         map[string][]*Package{},
 		importers:     map[string][]*Package{},
 		testImporters: map[string][]*Package{},
+		downloaded:    listing.Downloaded,
 	}
 	if g.resolve == nil {
 		g.resolve = func(path string) string { return path }

@@ -132,6 +132,44 @@ func TestModuleInsideTestdata(t *testing.T) {
 	}
 }
 
+func TestStartingPrograms(t *testing.T) {
+	own := func(path, imports, testImports string) Package {
+		return Package{
+			ImportPath:  path,
+			Dir:         filepath.FromSlash("/m/" + path),
+			Match:       []string{"./..."},
+			Module:      &Module{Main: true},
+			Imports:     strings.Fields(imports),
+			TestImports: strings.Fields(testImports),
+			TestGoFiles: []string{"x_test.go"},
+		}
+	}
+	vendored := Package{ImportPath: "vendored", Dir: "vendored", Module: &Module{}, Imports: []string{"os/exec"}}
+	graph := New(Listing{
+		Downloaded: map[string][]string{"script": {"script/run"}, "script/run": {"os/exec"}, "assert": {"fmt"}},
+		Packages: []Package{
+			vendored,
+			own("direct", "", "os/exec"),
+			own("shell", "os/exec", ""),
+			own("aboveShell", "shell", ""),
+			own("testsUseShell", "", "aboveShell"),
+			own("scripted", "", "script"),
+			own("scriptedByVendored", "", "vendored"),
+			own("helper", "testing script", ""),
+			own("helped", "", "helper"),
+
+			own("plain", "", "assert"),
+			own("aboveDirect", "direct", ""),
+			own("usesLibraries", "script vendored", ""),
+		},
+	})
+	got := slices.Sorted(maps.Keys(graph.StartingPrograms()))
+	want := strings.Fields("aboveShell direct helped helper scripted scriptedByVendored shell testsUseShell")
+	if !slices.Equal(got, want) {
+		t.Errorf("the tests that start programs are those of %v, want %v", got, want)
+	}
+}
+
 func TestSources(t *testing.T) {
 	want := paths("/m/apps/web/x_test.go /m/apps/web/web.go /alias/api/api.go /m/core/core.go /m/core/asm.s")
 	if got := shop().Sources("web"); !slices.Equal(got, want) {

@@ -33,6 +33,20 @@ func (g *Graph) Sources(importPath string) []string {
 	return files
 }
 
+// GoFiles returns those of all the user's packages, with the tests of the named ones, in no order.
+func (g *Graph) GoFiles() []string {
+	var files []string
+	for _, p := range g.byPath {
+		if p.isUsers() {
+			files = append(files, p.paths(slices.Concat(p.GoFiles, p.CgoFiles))...)
+		}
+		if p.isNamed() {
+			files = append(files, p.paths(p.testFiles())...)
+		}
+	}
+	return files
+}
+
 func (p *Package) sourceFiles() []string {
 	return slices.Concat(p.GoFiles, p.CgoFiles, p.CFiles, p.CXXFiles, p.MFiles, p.HFiles, p.FFiles, p.SFiles,
 		p.SwigFiles, p.SwigCXXFiles, p.SysoFiles)
