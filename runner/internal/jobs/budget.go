@@ -29,6 +29,8 @@ type budget struct {
 	created time.Time
 	// spent is what earlier rounds have used.
 	spent time.Duration
+	// tested adds up the nanoseconds for which the first pass's test binaries ran.
+	tested atomic.Int64
 	// started closes when the first pass is over. Only then are the next fields set.
 	started   chan struct{}
 	startedAt time.Time
@@ -61,6 +63,9 @@ func (b *budget) start() {
 	close(b.started)
 }
 
+// addTestTime takes the time of one process of the first pass.
+func (b *budget) addTestTime(took time.Duration) { b.tested.Add(int64(took)) }
+
 func (b *budget) firstPassTime() time.Duration { return b.startedAt.Sub(b.created) }
 
 // stop returns how much was used.
@@ -74,13 +79,15 @@ func (b *budget) stop() time.Duration {
 // package's flakes.
 func (b *budget) fifth() time.Duration { return b.total / 5 }
 
-// forExtraRuns is the time for those of all the tests that a change only reaches.
+// forExtraRuns is the time for those of all the tests that a change only reaches. What the first
+// pass spent on compiling buys none, or an empty build cache would be paid for twice.
 func (b *budget) forExtraRuns() time.Duration {
 	const least = 10 * time.Second
 	if b.rules.Budget > 0 {
 		return b.fifth()
 	}
-	return max(least, b.firstPassTime().Truncate(time.Second))
+	tested := min(b.firstPassTime(), time.Duration(b.tested.Load()))
+	return max(least, tested.Truncate(time.Second))
 }
 
 func (b *budget) hasStarted() bool {

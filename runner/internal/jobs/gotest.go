@@ -112,6 +112,7 @@ func (g *goTest) end(p *openPackage) {
 	record := p.collector.Finish()
 	path := p.rerunner.path
 	g.judges.slots.packagesDone(1)
+	g.judges.budget.addTestTime(record.Elapsed)
 	g.ended++
 	if !record.ExitedZero {
 		g.failed++

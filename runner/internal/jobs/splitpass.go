@@ -188,6 +188,9 @@ func (s *splitPass) runPart(ctx context.Context, p *part, view *partsView) error
 		}
 	}
 	p.record, err = suite.Record(ctx, p.rerunner.complete(trial.Trial{Everyone: true, OwnDirs: true}), out)
+	if p.record != nil {
+		s.judges.budget.addTestTime(p.record.Elapsed)
+	}
 	if info, statErr := os.Stat(out.CoverProfile); statErr == nil && info.Size() > 0 {
 		p.profile, _ = readProfile(out.CoverProfile) // nil if a crash cut it off
 	}
