@@ -45,12 +45,18 @@ build() (
 	rm -rf "$bin"
 	mkdir -p "$bin" "$dir/build"
 	set -- GOTOOLCHAIN=auto GOWORK=off GOFLAGS=-buildvcs=false CGO_ENABLED=0
+	compiler=
 	if [ "$rolling" = true ] || [ "$job" = publish ]; then
-		set -- "$@" GOCACHE="$dir/build/cache" GOMODCACHE="$dir/build/modules"
+		# Go's library is compiled too in that case, so what the compiler can leave out matters.
+		set -- "$@" GOCACHE="$dir/build/cache" GOMODCACHE="$dir/build/modules" GOGC=400
+		compiler=all=-dwarf=false
+	fi
+	if [ "$job" = publish ]; then
+		compiler="$compiler -l" # it runs once, and inlining is a third of the build
 	fi
 	unset GOOS GOARCH GOEXPERIMENT GOROOT
 	cd "$source"
-	env "$@" go build -ldflags=-w -o "$bin/" ./cmd/gotestq
+	env "$@" go build -gcflags="$compiler" -ldflags=-w -o "$bin/" ./cmd/gotestq
 	echo "$digest" >"$bin/digest"
 	chmod -R u+w "$dir/build" # go makes modules read-only
 	rm -rf "$dir/build"
