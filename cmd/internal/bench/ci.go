@@ -37,10 +37,14 @@ type setup struct {
 	args string
 	// frozen is true if only the first commit's job saves the cache.
 	frozen bool
+	// isOlder is true if that job is of an earlier commit, since which a package has changed
+	// that all others import.
+	isOlder bool
 }
 
 var setups = []setup{
 	{name: "go test, frozen cache", frozen: true},
+	{name: "go test, frozen earlier", frozen: true, isOlder: true},
 	{name: "go test, rolling cache"},
 	{name: "the Action", args: "./..."},
 	{name: "the Action, --cache-by-content", args: "--cache-by-content ./..."},
@@ -67,7 +71,7 @@ func (b *bench) timeCI() error {
 		fmt.Printf("| %s | %v | %v | %v |\n", s.name, total.requests, total.docs, total.pushes)
 	}
 	if len(bills) == len(setups) {
-		printGoals(bills[0], bills[1], bills[2], bills[3])
+		printGoals(bills[0], bills[1], bills[2], bills[3], bills[4])
 	}
 	if !b.only.MatchString("50,000 files") {
 		return nil
@@ -75,22 +79,25 @@ func (b *bench) timeCI() error {
 	return b.timeFileTimes(b.path("files"))
 }
 
-func printGoals(frozen, rolling, action, byContent bill) {
+func printGoals(frozen, frozenEarlier, rolling, action, byContent bill) {
 	printGoal := func(name string, ours, theirs cost, limit float64) {
 		ratio := ours.cpu / theirs.cpu
 		fmt.Printf("%s: %.2f; goal %s\n", name, ratio, goalCell(fmt.Sprint(limit), ratio <= limit))
 	}
+	printBoth := func(name string, ours, theirs bill) {
+		printGoal(name+", ten pull requests", ours.requests, theirs.requests, 0.5)
+		printGoal(name+", with the pushes too", ours.requests.plus(ours.pushes), theirs.requests.plus(theirs.pushes), 0.5)
+	}
 	fmt.Println()
-	printGoal("the Action over a frozen cache, ten pull requests", action.requests, frozen.requests, 0.5)
-	printGoal("the same, with --cache-by-content", byContent.requests, frozen.requests, 0.5)
-	printGoal("the Action over a frozen cache, with the pushes too",
-		action.requests.plus(action.pushes), frozen.requests.plus(frozen.pushes), 0.5)
+	printBoth("the Action over a frozen cache", action, frozen)
+	printBoth("the Action over a cache frozen earlier", action, frozenEarlier)
+	printBoth("--cache-by-content over a frozen cache", byContent, frozen)
 	printGoal("--cache-by-content over a rolling cache, only docs", byContent.docs, rolling.docs, 0.3)
 	fmt.Printf("packages that it ran for those: %d; goal %s\n", byContent.docs.ran, goalCell("0", byContent.docs.ran == 0))
 }
 
 // A replay has the project's remote, where the tag mainN is the default branch after N of
-// the ten commits, and requestN the merge that is tested before that.
+// the ten commits, and requestN the merge that is tested before that. Before main0 comes main-1.
 type replay struct {
 	dir string
 	// script is the one that the Action runs.
@@ -121,17 +128,17 @@ func (r *replay) prepare() error {
 		return err
 	}
 	r.script = filepath.Join(source, "action", "job.sh")
-	for n, c := range append([]commit{firstCommit()}, tenCommits()...) {
+	for i, c := range append([]commit{earlierCommit(), firstCommit()}, tenCommits()...) {
 		if err := writeFiles(r.path("remote"), c.files); err != nil {
 			return err
 		}
 		_, err := shell(r.path("remote"), `
 			test -d .git || git init -qb main
 			git add -A
-			git commit -qm "$1"
+			git commit -qm "main$1"
 			git tag "main$1"
-			test "$1" = 0 || git tag "request$1" "$(git commit-tree -p HEAD^ -p HEAD -m merge 'HEAD^{tree}')"`,
-			fmt.Sprint(n))
+			test "$1" -le 0 || git tag "request$1" "$(git commit-tree -p HEAD^ -p HEAD -m merge 'HEAD^{tree}')"`,
+			fmt.Sprint(i-1))
 		if err != nil {
 			return err
 		}
@@ -140,15 +147,19 @@ func (r *replay) prepare() error {
 }
 
 // bill does not count the job of the first commit, which fills the cache. To save time,
-// that job starts from what it left in the setup before.
+// that job starts from what it left in the last setup that had it.
 func (r *replay) bill(s setup) (bill, error) {
-	if _, err := shell(r.dir, `rm -rf saved; mkdir -p first; mv first saved`); err != nil {
+	first := "main0"
+	if s.isOlder {
+		first = "main-1"
+	}
+	if _, err := shell(r.dir, `rm -rf saved; mkdir -p "$1"; mv "$1" saved`, first); err != nil {
 		return bill{}, err
 	}
-	if _, err := r.job(s, "main0", true); err != nil {
+	if _, err := r.job(s, first, true); err != nil {
 		return bill{}, err
 	}
-	if _, err := shell(r.dir, `cp -Rp saved first`); err != nil {
+	if _, err := shell(r.dir, `cp -Rp saved "$1"`, first); err != nil {
 		return bill{}, err
 	}
 
