@@ -83,3 +83,6 @@ func Insert(text []byte, insertions []Insertion) []byte {
 	}
 	return append(out, text[done:]...)
 }
+
+// IsTestFile reports whether go builds a file of that name only into tests.
+func IsTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }

@@ -12,6 +12,7 @@ import (
 	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/checkout"
 	"github.com/gotestq/gotestq/runner/internal/fault"
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 	"github.com/gotestq/gotestq/runner/internal/revision"
 	"github.com/gotestq/gotestq/runner/internal/testbin"
 )
@@ -187,7 +188,7 @@ func (d *difference) isInHelper(name string) bool {
 func (d *difference) shipped(files revision.Files) revision.Files {
 	code := maps.Clone(files)
 	maps.DeleteFunc(code, func(name string, _ []byte) bool {
-		return !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") || d.isInHelper(name)
+		return !strings.HasSuffix(name, ".go") || gotext.IsTestFile(name) || d.isInHelper(name)
 	})
 	return code
 }

@@ -240,8 +240,7 @@ func (r *proofRun) trialOf(step verify.Step) trial.Trial {
 	tests := g.executor.suite.Source.Tests
 	isGone := func(name string) bool { return !slices.Contains(tests, testname.Top(name)) }
 	if r.old != nil && slices.ContainsFunc(t.Among, isGone) {
-		isOld := func(name string) bool { return slices.Contains(r.old.suite.Source.Tests, name) }
-		t.Among = slices.Concat(t.Among, slices.DeleteFunc(slices.Clone(tests), isOld))
+		t.Among = slices.Concat(t.Among, r.newTests())
 	}
 	return t
 }

@@ -5,9 +5,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 
 	"github.com/gotestq/gotestq/internal/git"
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 	"github.com/gotestq/gotestq/runner/internal/revision"
 	"github.com/gotestq/gotestq/runner/internal/testbin"
 )
@@ -36,7 +36,7 @@ func testFilesAt(ctx context.Context, repo git.Repo, commit string) revision.Fil
 	listed, _ := repo.Output(ctx, "ls-tree", "-z", "--name-only", commit, "--", ".")
 	files := revision.Files{}
 	for _, name := range git.Names(listed) {
-		if strings.HasSuffix(name, "_test.go") {
+		if gotext.IsTestFile(name) {
 			text, _ := repo.Output(ctx, "cat-file", "blob", commit+":./"+name)
 			files[name] = []byte(text)
 		}

@@ -63,13 +63,17 @@ func (r *proofRun) findShortcuts(ctx context.Context) (shortcuts, error) {
 		const doubt = "the code under test now reads the variable %s, and the tests now set it, so other callers may still meet the failure"
 		return shortcuts{doubt: fmt.Sprintf(doubt, name)}, nil
 	}
+	if found, err := r.checkPolluters(ctx); found.doubt != "" || err != nil {
+		return found, err
+	}
 	aboutTime := d.hasNewSleep || revision.MentionsTime(revision.NewWords(d.old, d.now)) || r.proof.IsAboutTime()
 	testChanged := d.changesTest(test) || d.changesData(opened)
 	if !aboutTime && !testChanged {
 		return shortcuts{}, nil
 	}
 
-	versions := &versions{ctx: ctx, run: r, sameData: !d.changesData(opened)}
+	versions := r.versionsOf(ctx, test)
+	versions.sameData = !d.changesData(opened)
 	defer versions.close()
 	background, err := versions.sites(trial.InBackground)
 	if err != nil {
@@ -98,7 +102,7 @@ func (r *proofRun) findSleepEarly(ctx context.Context) error {
 	if r.soughtSleep || r.old == nil || !r.difference.hasNewSleep || !r.proof.PassesAlone() {
 		return nil
 	}
-	versions := &versions{ctx: ctx, run: r}
+	versions := r.versionsOf(ctx, r.cand.suspect.Test)
 	background, err := versions.sites(trial.InBackground)
 	if err == nil {
 		r.shortcuts.sleep, err = r.findSleep(versions, r.readAssertion(), background)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gotestq/gotestq/internal/spelling"
 	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 	"github.com/gotestq/gotestq/runner/internal/gotool"
 	"github.com/gotestq/gotestq/runner/internal/testbin"
 	"github.com/gotestq/gotestq/runner/internal/trial"
@@ -56,8 +57,7 @@ func openSubject(ctx context.Context, w *testbin.Workspace, pattern string) (*te
 }
 
 func tagsHint(s *testbin.Suite) string {
-	isTest := func(name string) bool { return strings.HasSuffix(name, "_test.go") }
-	if slices.ContainsFunc(s.Package.IgnoredGoFiles, isTest) {
+	if slices.ContainsFunc(s.Package.IgnoredGoFiles, gotext.IsTestFile) {
 		return " (build constraints leave out some files; -tags may bring them in)"
 	}
 	return ""

@@ -23,10 +23,16 @@ import (
 type versions struct {
 	ctx context.Context
 	run *proofRun
+	// name is the test's, and oldName is what the old code calls it.
+	name, oldName string
 	// sameData is false if the old test would not find its own files beside today's code.
 	sameData bool
 	// oldTest is nil until it is needed.
 	oldTest *executor
+}
+
+func (r *proofRun) versionsOf(ctx context.Context, test string) *versions {
+	return &versions{ctx: ctx, run: r, name: test, oldName: test}
 }
 
 func (v *versions) close() {
@@ -104,7 +110,10 @@ func (v *versions) sites(mark trial.Mark) ([]string, error) {
 }
 
 func (v *versions) Run(version verify.Version, t trial.Trial) (verify.Run, error) {
-	test := v.run.cand.suspect.Test
+	test := v.name
+	if version != verify.ThisTest {
+		test = v.oldName
+	}
 	if t.Build().Faults {
 		v.report("with planted faults")
 	} else {
