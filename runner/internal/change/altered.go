@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gotestq/gotestq/runner/internal/checkout"
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 	"github.com/gotestq/gotestq/runner/internal/testsource"
 )
 
@@ -43,7 +44,7 @@ func (c *Change) Altered(path string) (names []string, known bool) {
 func (c *Change) findAltered() alteration {
 	base := c.Base("")
 	var sources, others []string
-	for _, path := range slices.DeleteFunc(base.changed(), isTestFile) {
+	for _, path := range slices.DeleteFunc(base.changed(), gotext.IsTestFile) {
 		if strings.HasSuffix(path, ".go") && !isInTestdata(path) {
 			sources = append(sources, path)
 		} else {
@@ -76,7 +77,7 @@ func sourcesIn(dir string) map[string]string {
 	texts := map[string]string{}
 	entries, _ := os.ReadDir(dir) // it may have been removed
 	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), ".go") || isTestFile(entry.Name()) {
+		if !strings.HasSuffix(entry.Name(), ".go") || gotext.IsTestFile(entry.Name()) {
 			continue
 		}
 		if text, err := os.ReadFile(filepath.Join(dir, entry.Name())); err == nil {

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/gotestq/gotestq/runner/internal/checkout"
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 	"github.com/gotestq/gotestq/runner/internal/gotool"
 )
 
@@ -39,7 +39,7 @@ func (c *Change) findSince() error {
 	}
 	c.distances = sync.OnceValue(func() map[string]int {
 		// Of a test file, only the tests that have changed get extra runs.
-		distances, err := c.reach(slices.DeleteFunc(c.Base("").changed(), isTestFile))
+		distances, err := c.reach(slices.DeleteFunc(c.Base("").changed(), gotext.IsTestFile))
 		if err != nil && c.ctx.Err() == nil {
 			c.note("only new or changed tests got extra runs, since go could not list the imports: %.300v", err)
 		}
@@ -50,8 +50,6 @@ func (c *Change) findSince() error {
 	go c.distances()
 	return nil
 }
-
-func isTestFile(path string) bool { return strings.HasSuffix(path, "_test.go") }
 
 // OldTests returns the test files of a directory that the change touched, as they were
 // before it. It is nil if there are none, and without Options.Since.

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gotestq/gotestq/internal/git"
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 )
 
 // Differences says how the checkout differs from a commit. Its paths are absolute.
@@ -186,7 +187,7 @@ func (r *Repository) OldTests(ctx context.Context, commit string, d Differences)
 	}
 	old := OldTests{}
 	for _, path := range slices.Concat(d.Tracked, d.Untracked) {
-		if !strings.HasSuffix(path, "_test.go") {
+		if !gotext.IsTestFile(path) {
 			continue
 		}
 		dir := filepath.Dir(path)

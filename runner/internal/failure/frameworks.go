@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gotestq/gotestq/runner/internal/framework"
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 	"github.com/gotestq/gotestq/runner/internal/testsource"
 	"github.com/gotestq/gotestq/runner/internal/trial"
 	"github.com/gotestq/gotestq/runner/result"
@@ -82,7 +83,7 @@ func (r *reading) callPath(stack []framework.Place) (text string, locals []strin
 			continue // the depth of a recursion may vary
 		}
 		innermost := len(statements) == 0
-		if !innermost && !isTestFile(at.File) {
+		if !innermost && !gotext.IsTestFile(at.File) {
 			continue
 		}
 		inTest := s.Function == ""
@@ -95,8 +96,6 @@ func (r *reading) callPath(stack []framework.Place) (text string, locals []strin
 	text, locals = testsource.Path(statements)
 	return text, locals, shown
 }
-
-func isTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
 // failedSpecs turns the failures of a framework's own tests into failed subtests.
 func (r *reading) failedSpecs(test string, suite *trial.Detail, reported []framework.Failure) []trial.Case {

@@ -11,6 +11,7 @@ import (
 	"github.com/gotestq/gotestq/internal/symptom"
 	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/framework"
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 	"github.com/gotestq/gotestq/runner/internal/testsource"
 	"github.com/gotestq/gotestq/runner/internal/trial"
 )
@@ -66,7 +67,7 @@ func samePlace(a, b *trial.Message) bool { return a.File == b.File && a.Line == 
 
 // isUsers reports whether a message came from the user's code, and not a library's.
 func (r *reading) isUsers(m *trial.Message) bool {
-	return isTestFile(m.File) || r.Source.Has(m.File, m.Line)
+	return gotext.IsTestFile(m.File) || r.Source.Has(m.File, m.Line)
 }
 
 // isLibraryLog spots rapid's trace, and libraries' loggers that write through t.Log.

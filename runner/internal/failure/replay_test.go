@@ -15,6 +15,7 @@ import (
 
 	"github.com/gotestq/gotestq/internal/goflags"
 	"github.com/gotestq/gotestq/runner/internal/events"
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 	"github.com/gotestq/gotestq/runner/internal/testsource"
 	"github.com/gotestq/gotestq/runner/internal/trial"
 )
@@ -93,7 +94,7 @@ func read(archive *txtar.Archive, collector *events.Collector) *trial.Process {
 		},
 	}
 	for _, f := range filesEnding(archive, ".go") {
-		if isTestFile(f.Name) {
+		if gotext.IsTestFile(f.Name) {
 			files.Tests = append(files.Tests, f.Name)
 		} else {
 			files.Others = append(files.Others, f.Name)

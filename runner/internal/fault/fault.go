@@ -71,7 +71,7 @@ func Plant(name string, text []byte, caution func(line int) Caution) ([]byte, []
 
 // IsTestCode reports whether a Go file holds tests, or helpers that can fail one.
 func IsTestCode(name string, text []byte) bool {
-	if strings.HasSuffix(name, "_test.go") {
+	if gotext.IsTestFile(name) {
 		return true
 	}
 	syntax, _ := parser.ParseFile(token.NewFileSet(), "", text, parser.ImportsOnly)

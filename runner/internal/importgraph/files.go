@@ -102,8 +102,6 @@ func (g *Graph) isTestdata(file string) bool {
 	return strings.Contains("/"+filepath.ToSlash(name), "/testdata/")
 }
 
-func isTestFile(file string) bool { return strings.HasSuffix(file, "_test.go") }
-
 // within reports whether a clean path is root, or below it.
 func within(path, root string) bool {
 	rest, ok := strings.CutPrefix(path, root)

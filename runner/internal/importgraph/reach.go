@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 )
 
 // Reach returns the named packages with tests that some changed files reach. For each
@@ -104,7 +106,7 @@ func (g *Graph) addFile(c *change, file string) {
 	}
 	if g.isSource(file) {
 		owners := g.byDir[filepath.Dir(file)]
-		if isTestFile(file) {
+		if gotext.IsTestFile(file) {
 			c.tested = append(c.tested, owners...)
 		} else {
 			c.built = append(c.built, owners...)

@@ -7,6 +7,8 @@ import (
 	"go/token"
 	"path/filepath"
 	"strings"
+
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 )
 
 // This file has what all additions to the user's own files share.
@@ -51,7 +53,7 @@ func (s *Set) parse(sources []Source) []parsed {
 	return files
 }
 
-func (f parsed) isTest() bool { return strings.HasSuffix(f.Path, "_test.go") }
+func (f parsed) isTest() bool { return gotext.IsTestFile(f.Path) }
 
 func (f parsed) isExternalTest() bool {
 	return f.isTest() && strings.HasSuffix(f.syntax.Name.Name, "_test")

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 )
 
 // indexGoFiles finds the user's Go files by their names, which is all that go test prints
@@ -20,7 +22,7 @@ func indexGoFiles(root string) func(name string) []string {
 			if entry.IsDir() && path != root && holdsNoOwnCode(name) {
 				return fs.SkipDir
 			}
-			if strings.HasSuffix(name, ".go") && !strings.HasSuffix(name, "_test.go") {
+			if strings.HasSuffix(name, ".go") && !gotext.IsTestFile(name) {
 				files[name] = append(files[name], path)
 			}
 			return nil

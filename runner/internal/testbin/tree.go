@@ -14,6 +14,7 @@ import (
 
 	"github.com/gotestq/gotestq/internal/testname"
 	"github.com/gotestq/gotestq/runner/internal/checkout"
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 	"github.com/gotestq/gotestq/runner/internal/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
@@ -109,13 +110,11 @@ func (s *Suite) openIn(ctx context.Context, c *checkout.Copy, atHome string) (*S
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return isTestFile(entry.Name()) }) {
+	if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return gotext.IsTestFile(entry.Name()) }) {
 		return nil, ErrNoTests
 	}
 	return s.Workspace.in(c, dir).Open(ctx, dir) // by its directory, since the module's path may have changed
 }
-
-func isTestFile(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
 // supplyInputs gives a copy those of its large files that the build reads.
 func (s *Suite) supplyInputs(ctx context.Context, c *checkout.Copy) error {
@@ -186,7 +185,7 @@ func (s *Suite) Mentions(test string) bool {
 	}
 	entries, _ := os.ReadDir(s.Package.Dir)
 	for _, entry := range entries {
-		if !isTestFile(entry.Name()) {
+		if !gotext.IsTestFile(entry.Name()) {
 			continue
 		}
 		text, err := os.ReadFile(filepath.Join(s.Package.Dir, entry.Name()))
