@@ -66,6 +66,7 @@ func TestPublishTakesInEachChangeOfMainOnce(t *testing.T) {
 	tm.publish(tm.report("B"))
 	tm.editProposal("CODEOWNERS", "* @kim\n")
 
+	tm.write("CODEOWNERS", "* @lee\n") // so that the branches cannot be merged
 	tm.write(fileName, strings.Replace(old, "@x", "@y", 1))
 	tm.push("main")
 	tm.publish(tm.report("A"))
@@ -77,11 +78,35 @@ func TestPublishTakesInEachChangeOfMainOnce(t *testing.T) {
 		t.Errorf("the branch has moved, to:\n%s", tm.proposed())
 	}
 
+	expect(t, tm.onRemote("show", proposal.Branch+":CODEOWNERS"), "@kim")
+
 	// A later change is still taken in, and the choice is told.
 	tm.write(fileName, "tests: []\n")
 	tm.push("main")
 	expect(t, tm.publish(tm.report()), "m.Old is not listed any more")
 	tm.wantProposed("A", "B")
+}
+
+func TestTheForgeMergesWhatIsProposed(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, nil, "tests:\n  - package: m\n    test: A\n")
+	tm.publish(tm.report("B"))
+	tm.editProposal("CODEOWNERS", "* @kim\n")
+
+	// A is released, and flakes again.
+	tm.write(fileName, "tests: []\n")
+	tm.write("fix.go", "package m\n")
+	tm.push("main")
+	tm.publish(tm.report("A"))
+	tm.wantProposed("A", "B")
+	proposed := tm.proposed()
+
+	tm.git("fetch", "-q", "origin", proposal.Branch)
+	tm.git("merge", "-q", "--no-edit", "FETCH_HEAD")
+	if merged := tm.git("show", "HEAD:"+fileName) + "\n"; merged != proposed {
+		t.Errorf("the merge gives:\n%s\nwant:\n%s", merged, proposed)
+	}
+	expect(t, tm.git("ls-files"), "CODEOWNERS", "fix.go")
 }
 
 func TestAClosedRequestHoldsUpNoIssue(t *testing.T) {

@@ -2,8 +2,9 @@
 //
 // The branch is one commit on top of the default branch, and each change replaces it.
 // People may push to it too. What they did to the file is read back and kept. Once they
-// have changed other files, their commits stay, and ours go on top. Each of ours names the
-// commit of the default branch whose changes to the file it has taken in.
+// have changed other files, their commits stay, and ours go on top: as merges of the default
+// branch where that can be done. Each of ours names the commit of the default branch whose
+// changes to the file it has taken in.
 //
 // A push counts only if the branch is still the one that was read, so of jobs that meet
 // one wins and the others read again. All happens in a scratch repository, and the

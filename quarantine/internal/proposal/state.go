@@ -75,8 +75,8 @@ func (s *State) takenInMark() string {
 }
 
 // lastTakenIn returns the latest commit of the default branch whose changes to the file the
-// proposal has. Commits on top of people's leave the merge base behind, and a change that
-// was taken in twice would undo what was done on the proposal in between.
+// proposal has. Commits on top of people's can leave the merge base behind, and a change
+// that was taken in twice would undo what was done on the proposal in between.
 func (s *State) lastTakenIn(ctx context.Context, mergeBase string) string {
 	if s.Tip == "" {
 		return mergeBase
@@ -186,11 +186,7 @@ func (s *State) Write(ctx context.Context, text []byte) (Outcome, error) {
 	if s.Tip != "" && bytes.Equal(text, s.Proposed) && len(s.Versions) == 1 {
 		return Unchanged, nil
 	}
-	parent := s.main
-	if s.hasOtherWork {
-		parent = s.Tip
-	}
-	commit, err := s.commit(ctx, parent, text)
+	commit, err := s.commit(ctx, text)
 	if err != nil {
 		return Unchanged, err
 	}
@@ -215,32 +211,4 @@ func (s *State) moveTo(ctx context.Context, commit string, text []byte) error {
 func (s *State) HasMoved(ctx context.Context) bool {
 	now, err := s.remote.pointer.Tip(ctx)
 	return err != nil || now != s.Tip
-}
-
-// Title is that of the commit. It names no test, since a forge obeys words such as
-// "closes #1" and "[skip ci]" in a commit's message.
-const Title = "Update the test quarantine"
-
-func (s *State) commit(ctx context.Context, parent string, text []byte) (string, error) {
-	repo := s.remote.repo
-	_, mode, err := s.remote.file(ctx, parent, s.path)
-	if err != nil {
-		return "", err
-	}
-	blob, err := repo.Feed(ctx, string(text), "hash-object", "-w", "--stdin")
-	if err != nil {
-		return "", err
-	}
-	if _, err := repo.Output(ctx, "read-tree", parent); err != nil {
-		return "", err
-	}
-	entry := mode + " " + strings.TrimSpace(blob) + "\t" + s.path + "\x00"
-	if _, err := repo.Feed(ctx, entry, "update-index", "-z", "--index-info"); err != nil {
-		return "", err
-	}
-	tree, err := repo.Line(ctx, "write-tree")
-	if err != nil {
-		return "", err
-	}
-	return repo.Line(ctx, "commit-tree", "--no-gpg-sign", "-p", parent, "-m", Title, "-m", s.takenInMark()+s.main, tree)
 }
