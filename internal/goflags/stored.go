@@ -81,8 +81,7 @@ func (s Stored) On(name string) bool {
 
 // Shuffled reports whether the tests run in a shuffled order.
 func (s Stored) Shuffled() bool {
-	value := s.Value("shuffle")
-	return value != "" && value != "off"
+	return Line{Flags: s.Go}.Shuffled()
 }
 
 // Without returns s without the named flags of go's.
