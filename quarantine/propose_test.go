@@ -109,6 +109,46 @@ func TestTheForgeMergesWhatIsProposed(t *testing.T) {
 	expect(t, tm.git("ls-files"), "CODEOWNERS", "fix.go")
 }
 
+func TestTheProposalBringsNoDroppedCommitBack(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, nil, "tests: []\n")
+	dropLast := func() {
+		tm.git("reset", "-q", "--hard", "HEAD~")
+		tm.git("push", "-qf", "origin", "main")
+	}
+	tm.write("oops.env", "a password\n")
+	tm.push("main")
+	tm.publish(tm.report("A"))
+	dropLast()
+	tm.publish(tm.report())
+	tm.wantProposed("A")
+	if files := tm.onRemote("log", "--name-only", proposal.Branch); strings.Contains(files, "oops.env") {
+		t.Errorf("the proposal still has the file:\n%s", files)
+	}
+
+	// People's commits are not rewritten.
+	tm.write("oops.env", "another\n")
+	tm.push("main")
+	tm.publish(tm.report("B"))
+	tm.editProposal("fix.go", "package m\n")
+	dropLast()
+	err := tm.job().publish(t.Context(), []Report{tm.report("C")})
+	expect(t, fmt.Sprint(err), "which main has dropped")
+	tm.wantProposed("A", "B")
+}
+
+func TestASquashedProposalIsSpentThoughMainGoesOn(t *testing.T) {
+	t.Parallel()
+	tm := newTeam(t, nil, "tests: []\n")
+	tm.publish(tm.report("A"))
+	tm.editProposal("NOTES", "one\n")
+	tm.write("NOTES", "one\n")
+	tm.squash()
+	tm.write("NOTES", "two\n")
+	tm.push("main")
+	expect(t, tm.publish(tm.report()), "deleted the branch")
+}
+
 func TestAClosedRequestHoldsUpNoIssue(t *testing.T) {
 	tm := newTeam(t, newForge(t, "github"), entries("Old"))
 	tm.publish(tm.report("A"))

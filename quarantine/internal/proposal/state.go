@@ -32,6 +32,8 @@ type State struct {
 	main   string // the default branch's commit
 	// hasOtherWork is true if the proposal changes other files, as the default branch has not.
 	hasOtherWork bool
+	// isOnDropped is true if it lies on a commit that was forced off the default branch.
+	isOnDropped bool
 }
 
 // Current is the file on the default branch.
@@ -55,6 +57,13 @@ func (r *Remote) Read(ctx context.Context, mainBranch, path string) (*State, err
 			"rename or delete it", Branch, mainBranch))
 	}
 
+	var dropped string
+	if s.Tip != "" {
+		dropped = s.droppedStart(ctx)
+	}
+	s.isOnDropped = dropped != ""
+	base = cmp.Or(dropped, base)
+
 	s.Versions, err = s.VersionsSince(ctx, s.lastTakenIn(ctx, base))
 	if err != nil || s.Tip == "" {
 		return s, err
@@ -64,14 +73,19 @@ func (r *Remote) Read(ctx context.Context, mainBranch, path string) (*State, err
 		return nil, err
 	}
 	s.hasOtherWork, err = s.changesOtherFiles(ctx, base)
+	if err == nil && s.hasOtherWork && s.isOnDropped {
+		return nil, errDropped(mainBranch, dropped)
+	}
 	return s, err
 }
+
+const markStart = "Gotestq-Base-"
 
 // takenInMark begins the line of a commit's message that names a commit of the default
 // branch. Several files can share the proposal, so each has its own mark.
 func (s *State) takenInMark() string {
 	sum := sha256.Sum256([]byte(s.path))
-	return fmt.Sprintf("Gotestq-Base-%x: ", sum[:4])
+	return fmt.Sprintf("%s%x: ", markStart, sum[:4])
 }
 
 // lastTakenIn returns the latest commit of the default branch whose changes to the file the
@@ -139,23 +153,6 @@ func (r *Remote) file(ctx context.Context, commit, path string) (text []byte, mo
 	return []byte(out), mode, err
 }
 
-func (s *State) changesOtherFiles(ctx context.Context, base string) (bool, error) {
-	changedSince := func(commit string) ([]string, error) {
-		out, err := s.remote.repo.Output(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", commit, s.Tip)
-		return git.Names(out), err
-	}
-	changed, err := changedSince(base)
-	if err != nil {
-		return false, err
-	}
-	unmerged, err := changedSince(s.main)
-	if err != nil {
-		return false, err
-	}
-	isOtherWork := func(path string) bool { return path != s.path && slices.Contains(unmerged, path) }
-	return slices.ContainsFunc(changed, isOtherWork), nil
-}
-
 // Outcome is what [State.Write] did to the branch.
 type Outcome int
 
@@ -183,7 +180,7 @@ func (s *State) Write(ctx context.Context, text []byte) (Outcome, error) {
 
 	// Each push starts the proposal's checks again. So it follows the default branch only
 	// if the file has changed there, which has to be taken in.
-	if s.Tip != "" && bytes.Equal(text, s.Proposed) && len(s.Versions) == 1 {
+	if s.Tip != "" && bytes.Equal(text, s.Proposed) && len(s.Versions) == 1 && !s.isOnDropped {
 		return Unchanged, nil
 	}
 	commit, err := s.commit(ctx, text)
@@ -203,6 +200,7 @@ func (s *State) moveTo(ctx context.Context, commit string, text []byte) error {
 	}
 	s.Tip = commit
 	s.Proposed = text
+	s.isOnDropped = false
 	s.Versions = [][]byte{s.Current()}
 	return nil
 }

@@ -1,0 +1,70 @@
+package proposal
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/gotestq/gotestq/internal/git"
+	"github.com/gotestq/gotestq/quarantine/internal/sharedref"
+)
+
+// This file tells what people have added to the proposal from what it only has below it.
+
+// droppedStart returns the commit that the proposal was made on, if a forced push has taken that
+// off the default branch since. Otherwise it returns "". What lies below it is nobody's work on
+// the proposal, and merging must not bring it back.
+func (s *State) droppedStart(ctx context.Context) string {
+	r := s.remote
+	messages, _ := r.repo.Output(ctx, "log", "--reverse", "--format=%B", s.main+".."+s.Tip)
+	_, rest, _ := strings.Cut(messages, "\n"+markStart)
+	line, _, _ := strings.Cut(rest, "\n")
+	_, commit, _ := strings.Cut(line, ": ")
+	if !git.IsCommitHash(commit) || r.isAncestor(ctx, commit, s.main) || !r.isAncestor(ctx, commit, s.Tip) {
+		return ""
+	}
+	return commit
+}
+
+func errDropped(mainBranch, commit string) error {
+	return sharedref.UsageError(fmt.Sprintf("nothing was proposed, since the branch %s has changes of yours on top of %.7s, "+
+		"which %s has dropped; rebase that branch with --onto, or delete it", Branch, commit, mainBranch))
+}
+
+// changesOtherFiles reports whether the proposal has changes to other files since a commit, which
+// the default branch has not had. After a squashed merge it has, though it may have gone on.
+func (s *State) changesOtherFiles(ctx context.Context, base string) (bool, error) {
+	repo := s.remote.repo
+	out, err := repo.Output(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", base, s.Tip)
+	if err != nil {
+		return false, err
+	}
+	for _, path := range git.Names(out) {
+		if path == s.path {
+			continue
+		}
+		merged, err := s.mainHasHad(ctx, base, path)
+		if err != nil || !merged {
+			return !merged, err
+		}
+	}
+	return false, nil
+}
+
+// mainHasHad reports whether the default branch has a file as the proposal does, or has had
+// it so since a commit.
+func (s *State) mainHasHad(ctx context.Context, base, path string) (bool, error) {
+	repo := s.remote.repo
+	changes, err := repo.Output(ctx, "rev-list", "--first-parent", fmt.Sprint("--max-count=", maxVersions),
+		base+".."+s.main, "--", path)
+	if err != nil {
+		return false, err
+	}
+	for _, commit := range append([]string{s.main}, strings.Fields(changes)...) {
+		differences, err := repo.Output(ctx, "diff-tree", "-r", "--name-only", commit, s.Tip, "--", path)
+		if err != nil || differences == "" {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
