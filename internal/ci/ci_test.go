@@ -124,6 +124,10 @@ func TestGitLab(t *testing.T) {
 		variables: "CI_PIPELINE_SOURCE=push CI_COMMIT_TAG=v1",
 		want:      Job{Tag: "v1"},
 	}, {
+		name:      "a pull request of a mirrored project",
+		variables: "CI_EXTERNAL_PULL_REQUEST_SOURCE_BRANCH_NAME=fix CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME=v1",
+		want:      Job{Event: PullRequest, Branch: "fix", Target: "v1"},
+	}, {
 		name:      "detached",
 		variables: request + "CI_MERGE_REQUEST_EVENT_TYPE=detached",
 		want:      Job{Event: PullRequest, Branch: "fix", Target: "v1", Base: "c1"},
@@ -175,6 +179,7 @@ func TestJenkins(t *testing.T) {
 			variables: "BRANCH_NAME=trunk BRANCH_IS_PRIMARY=true GIT_PREVIOUS_COMMIT=b GIT_PREVIOUS_SUCCESSFUL_COMMIT=a",
 			want:      Job{Event: Push, Branch: "trunk", DefaultBranch: "trunk", Base: "a"},
 		},
+		{name: "never green", variables: "BRANCH_NAME=fix GIT_PREVIOUS_COMMIT=b", want: Job{Event: Push, Branch: "fix"}},
 		{name: "tag", variables: "BRANCH_NAME=main TAG_NAME=main", want: Job{Tag: "main"}},
 		{name: "plain", variables: "GIT_BRANCH=origin/fix/x", want: Job{Event: Push, Branch: "fix/x"}},
 		{name: "plain ref", variables: "GIT_BRANCH=refs/remotes/origin/main", want: Job{Event: Push, Branch: "main"}},

@@ -30,6 +30,10 @@ func readGitLab(getenv func(string) string) Job {
 		job.Branch = forkBranch(from, job.Branch)
 	}
 
+	// A project that mirrors one on GitHub tests its pull requests under other names.
+	job.Branch = cmp.Or(getenv("CI_EXTERNAL_PULL_REQUEST_SOURCE_BRANCH_NAME"), job.Branch)
+	job.Target = cmp.Or(getenv("CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME"), job.Target)
+
 	// A "detached" pipeline tests the source's tip, whose base is where it left the target.
 	// Only "merged_result" and "merge_train" have the commit that they were merged into.
 	mergedInto := getenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA")

@@ -94,7 +94,7 @@ func readJenkins(getenv func(string) string) Job {
 
 	// One build may stand for several pushes, and a red one has cleared none of them.
 	job.Event = Push
-	job.Base = cmp.Or(getenv("GIT_PREVIOUS_SUCCESSFUL_COMMIT"), getenv("GIT_PREVIOUS_COMMIT"))
+	job.Base = getenv("GIT_PREVIOUS_SUCCESSFUL_COMMIT")
 	if getenv("BRANCH_IS_PRIMARY") == "true" {
 		job.DefaultBranch = job.Branch
 	}

@@ -123,6 +123,12 @@ func (r *Repository) baseOfEvent(ctx context.Context, head string, parents []str
 // baseOfBranch returns "" for a repository of its own whose branch has an unusual name.
 func (r *Repository) baseOfBranch(ctx context.Context, head string, job ci.Job) (string, error) {
 	branch := cmp.Or(job.Target, r.git().DefaultBranch(ctx))
+	// A runner that keeps its checkout fetches only the commit to test, so its other branches are old.
+	if job.Event != ci.Other {
+		if tip := r.tipOnOrigin(ctx, branch); tip != "" {
+			return r.mergeBase(ctx, head, tip)
+		}
+	}
 	// The remote's branch comes first, since a local one may have been left behind.
 	for _, ref := range []string{"refs/remotes/origin/" + branch, "refs/heads/" + branch} {
 		if r.Commit(ctx, ref) != "" {

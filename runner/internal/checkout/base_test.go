@@ -44,19 +44,21 @@ func TestTheBaseOfAClone(t *testing.T) {
 		want             string
 		fetches          bool
 	}{
-		"whole":                   {clone: "--branch=topic", want: "two"},
-		"whole, on main":          {want: "three"},
-		"one branch":              {clone: "--single-branch --branch=topic", want: "two", fetches: true},
-		"partial":                 {clone: "--filter=blob:none --branch=topic", want: "two", fetches: true},
-		"without trees":           {clone: "--filter=tree:0 --branch=topic", want: "two", fetches: true},
-		"shallow":                 {clone: "--depth=1 --branch=topic", want: "two", fetches: true},
-		"shallow, all branches":   {clone: "--depth=1 --no-single-branch --branch=topic", want: "two", fetches: true},
-		"shallow, on main":        {clone: "--depth=1", want: "three", fetches: true},
-		"shallow, and a commit":   {clone: "--depth=1 --branch=topic", then: "echo more >f; commit", ref: "origin/main", want: "two", fetches: true},
-		"shallow, some steps ago": {clone: "--depth=1", ref: "HEAD~2", want: "two", fetches: true},
-		"a push of three":         {clone: "--depth=1", job: ci.Job{Event: ci.Push, Branch: "main", Commit: tag("four"), Base: tag("one")}, want: "one", fetches: true},
-		"a forced push":           {clone: "--depth=1", job: ci.Job{Event: ci.Push, Branch: "main", Commit: tag("four"), Base: tag("mine")}, want: "two", fetches: true},
-		"a queue":                 {clone: "--depth=1 --branch=topic", job: ci.Job{Event: ci.MergeQueue, Commit: tag("mine"), Base: tag("one")}, want: "one", fetches: true},
+		"whole":                         {clone: "--branch=topic", want: "two"},
+		"whole, on main":                {want: "three"},
+		"one branch":                    {clone: "--single-branch --branch=topic", want: "two", fetches: true},
+		"partial":                       {clone: "--filter=blob:none --branch=topic", want: "two", fetches: true},
+		"without trees":                 {clone: "--filter=tree:0 --branch=topic", want: "two", fetches: true},
+		"shallow":                       {clone: "--depth=1 --branch=topic", want: "two", fetches: true},
+		"shallow, all branches":         {clone: "--depth=1 --no-single-branch --branch=topic", want: "two", fetches: true},
+		"shallow, on main":              {clone: "--depth=1", want: "three", fetches: true},
+		"shallow, and a commit":         {clone: "--depth=1 --branch=topic", then: "echo more >f; commit", ref: "origin/main", want: "two", fetches: true},
+		"shallow, some steps ago":       {clone: "--depth=1", ref: "HEAD~2", want: "two", fetches: true},
+		"a push of three":               {clone: "--depth=1", job: ci.Job{Event: ci.Push, Branch: "main", Commit: tag("four"), Base: tag("one")}, want: "one", fetches: true},
+		"a forced push":                 {clone: "--depth=1", job: ci.Job{Event: ci.Push, Branch: "main", Commit: tag("four"), Base: tag("mine")}, want: "two", fetches: true},
+		"a kept checkout":               {clone: "--branch=topic", then: "git update-ref refs/remotes/origin/main one", job: ci.Job{Event: ci.PullRequest, Target: "main"}, want: "two"},
+		"a kept checkout of one branch": {clone: "--single-branch --branch=topic", then: "git update-ref refs/remotes/origin/main one", job: ci.Job{Event: ci.PullRequest, Target: "main"}, want: "two", fetches: true},
+		"a queue":                       {clone: "--depth=1 --branch=topic", job: ci.Job{Event: ci.MergeQueue, Commit: tag("mine"), Base: tag("one")}, want: "one", fetches: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			clone := filepath.Join(t.TempDir(), "clone")

@@ -55,6 +55,18 @@ func (r *Repository) hasFiles(ctx context.Context, commit string) bool {
 	return err == nil && !strings.Contains(found, " missing")
 }
 
+// tipOnOrigin returns a branch's commit there, or "" if origin does not tell.
+func (r *Repository) tipOnOrigin(ctx context.Context, branch string) string {
+	if r.offline {
+		return ""
+	}
+	ctx, stop := context.WithTimeout(ctx, fetchTime)
+	defer stop()
+	line, _ := r.git().Line(ctx, "ls-remote", "--", "origin", "refs/heads/"+branch)
+	tip, _, _ := strings.Cut(line, "\t")
+	return tip
+}
+
 // depths are tried in turn. Most branches are short, and the last is the whole history.
 var depths = []int{32, 512, math.MaxInt32}
 
