@@ -195,7 +195,7 @@ func (s Story) nextStep(t history.Tally) string {
 	case s.Listed:
 		return "fix it, and then: " + verifyCommand(s.TestID)
 	}
-	return "fix it, or find the commit: " + command("bisect", s.TestID)
+	return "it is not listed; unless it has been fixed, find the commit: " + command("bisect", s.TestID)
 }
 
 func branchOf(run *history.Run) string {

@@ -47,7 +47,7 @@ func ageSentence(age quarantine.Age, now time.Time) string {
 	if !age.NewestRun.IsZero() {
 		newest = "The latest recorded run was " + summary.Ago(age.NewestRun, now)
 	}
-	pulled := "the history was never pulled"
+	pulled := "no shared history has been pulled"
 	if !age.Pulled.IsZero() {
 		pulled = "the history was pulled " + summary.Ago(age.Pulled, now)
 	}

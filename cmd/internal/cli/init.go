@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/gotestq/gotestq/cmd/internal/workflow"
@@ -149,6 +150,8 @@ type adoption struct {
 	needsInclude bool
 	// mayLackStage is true if that file does not show that it has the stage of our jobs.
 	mayLackStage bool
+	// keptWorkflow is the name of one that was there already, and may be for another module.
+	keptWorkflow string
 }
 
 // fromRoot takes a path from the working directory, and returns one with slashes.
@@ -192,6 +195,9 @@ func (a *adoption) create(name, text string) error {
 	err := createFile(filepath.Join(a.root, name), text)
 	switch {
 	case errors.Is(err, fs.ErrExist):
+		if slices.Contains([]string{gitHubFile, gitLabFile, gitLabIncluded}, name) {
+			a.keptWorkflow = name
+		}
 		fmt.Fprintf(a.stdout, "kept %s, which is there already\n", safetext.LogLine(name))
 	case err != nil:
 		return fmt.Errorf("%s was not written (%w); correct that, and run init again", name, err)

@@ -50,14 +50,20 @@ func (a *adoption) steps(ctx context.Context) []string {
 			workflow.DefaultStage, gitLabIncluded))
 	}
 	if files := a.filesThatTest(); len(files) > 0 {
-		steps = append(steps, fmt.Sprintf(`Move the test job's flags to "args", and what it sets up before that. `+
-			"Then take it out of %s.", strings.Join(files, " and ")))
+		steps = append(steps, fmt.Sprintf(`Give the new job your test flags as "args", and any set-up that your tests need. `+
+			"Then take the old test job out of %s.", strings.Join(files, " and ")))
 	}
 	if a.Go == "" {
-		steps = append(steps, fmt.Sprintf("Name another Go if the newest will not do. "+
+		steps = append(steps, fmt.Sprintf("The new workflow tests with the newest Go; name another there if that will not do. "+
 			"gotestq needs %s or later, and %s asks for an older one.", workflow.OldestGo, a.GoFile))
 	}
-	if others := a.otherModules(ctx); len(others) > 0 {
+	others := a.otherModules(ctx)
+	switch {
+	case len(others) > 0 && a.keptWorkflow != "":
+		modules := slices.Sorted(slices.Values(slices.Concat(others, a.Covered)))
+		steps = append(steps, fmt.Sprintf(`See that %s has a job with a "working-directory" for each module: %s.`,
+			a.keptWorkflow, strings.Join(modules, ", ")))
+	case len(others) > 0:
 		steps = append(steps, fmt.Sprintf(`Add a job with a "working-directory" for each module that this leaves untested: %s.`,
 			strings.Join(others, ", ")))
 	}
