@@ -13,7 +13,7 @@ inputs:
   args:
     description: >-
       Arguments of gotestq's and go test's. Quotes group words, and nothing is expanded.
-      Without any, test runs ./...
+      Where they name no package, test runs ./...
     default: ""
   working-directory:
     description: The module's directory.

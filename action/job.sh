@@ -56,7 +56,7 @@ build() (
 	fi
 	unset GOOS GOARCH GOEXPERIMENT GOROOT
 	cd "$source"
-	env "$@" go build -gcflags="$compiler" -ldflags=-w -o "$bin/" ./cmd/gotestq
+	env "$@" go build -ldflags=-w -o "$bin/" -gcflags="$compiler" ./cmd/gotestq
 	echo "$digest" >"$bin/digest"
 	chmod -R u+w "$dir/build" # go makes modules read-only
 	rm -rf "$dir/build"
@@ -85,9 +85,6 @@ esac
 # xargs knows quotes and backslashes, and unlike eval expands and runs nothing.
 words=$(printf '%s\n' "$args" | tr -d '\r' | xargs printf '%s\n') ||
 	refuse "args cannot be split into words; close each quote on its own line"
-if [ -z "$words" ] && [ "$job" = test ]; then
-	words=./...
-fi
 while IFS= read -r word; do
 	case $job:$word in
 	test:--report | test:--report=*)
@@ -107,14 +104,22 @@ if [ "$job" != test ]; then
 	exec "$bin/gotestq" "$@"
 fi
 
+export GOTESTQ_PACKAGES=./... # for args that are only flags, where go test would test one directory
 started=$(date +%s)
 if [ "$rolling" = true ]; then
 	# The history has the times by which slow packages start first, and are split.
 	export GOCACHE="$cache/go" GOTESTQ_HISTORY="${GOTESTQ_HISTORY:-$cache/history}"
-	mkdir -p "$GOCACHE"
+	# go overlooks a change to a C header outside the package that includes it.
+	headers=$(git ls-files --stage ':/*.h' ':/*.hh' ':/*.hpp' ':/*.hxx' | git hash-object --stdin)
+	if [ ! -f "$GOCACHE/$headers" ]; then
+		rm -rf "$GOCACHE"
+		mkdir -p "$GOCACHE"
+		touch "$GOCACHE/$headers"
+	fi
 fi
 if [ "$on_default" = true ]; then
-	go clean -testcache # flakes show only in tests that run, and other branches reuse these passes
+	go clean -testcache # flakes show only in tests that run
+	set -- --trust-cache "$@" # it has no pass left to doubt, and is to keep the new ones for other branches
 fi
 status=0
 "$bin/gotestq" "$@" || status=$?

@@ -75,12 +75,15 @@ type Options struct {
 	TestTimeout time.Duration
 
 	// Since is a git ref. Tests added or changed since then get extra runs, and so
-	// do those that changed code reaches, for as long again as the first pass took or
-	// ten seconds, or else for a fifth of a Budget that is set.
+	// do those that changed code reaches, for as long again as the first pass's tests took
+	// or ten seconds, or else for a fifth of a Budget that is set.
 	Since string
 	// Base is a git ref, whose merge base with HEAD failures are compared with, or
 	// "none". If empty it is Since, or else is found from the CI job or the clone.
 	Base string
+	// TrustCache takes go's cached passes whatever has changed. Otherwise, with Since or
+	// BaseOfEvent, a package runs anew if go's cache could miss the change.
+	TrustCache bool
 	// Diagnoses, if set, gives those of a changed test. The seed or time of each is
 	// among its first extra runs. It is called from several goroutines.
 	Diagnoses func(result.TestID) []*result.Diagnosis
@@ -119,6 +122,7 @@ func (o Options) config() jobs.Config {
 			Timings:    o.Timings,
 			Remembered: o.Remembered,
 			Earlier:    o.Earlier,
+			TrustCache: o.TrustCache,
 		},
 		Reruns: jobs.Reruns{
 			Retries:      o.Retries,

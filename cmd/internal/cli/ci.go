@@ -5,7 +5,9 @@ import (
 	"errors"
 	"flag"
 	"io"
+	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -22,6 +24,16 @@ type ciFlag struct{ on bool }
 func (c *ciFlag) define(flags *flag.FlagSet) {
 	flags.BoolVar(&c.on, "ci", false,
 		"take --since, --base and --no-update from the CI system's event, and pull the history if a test fails")
+}
+
+// choosePackages gives a job that names none those of $GOTESTQ_PACKAGES. The Action sets that,
+// since it cannot tell a package from a flag's value.
+func (c ciFlag) choosePackages(inv *invocation) {
+	_, named, _ := inv.goArgs.Words()
+	usual := strings.Fields(os.Getenv("GOTESTQ_PACKAGES"))
+	if c.on && len(named) == 0 && len(usual) > 0 && !inv.gotestsumLine.Raw {
+		inv.goArgs = inv.goArgs.WithPackages(usual)
+	}
 }
 
 // apply sets the flags that the job's event calls for. It comes before the file's

@@ -77,6 +77,8 @@ func (c *runConfig) define(flags *flag.FlagSet) {
 	flags.StringVar(&o.Base, "base", "",
 		"compare failures with the commit at which HEAD left git's `REF`, or none "+
 			"(default: stuck tests only, with the target or default branch)")
+	flags.BoolVar(&o.TrustCache, "trust-cache", false,
+		"under --ci or --since, take go's cached passes even where its cache could miss the change")
 	flags.BoolVar(&o.Isolate, "isolate", false,
 		"give each package fresh home and temp directories in the first pass too")
 	flags.BoolVar(&o.PinRand, "pin-rand", false,
@@ -106,6 +108,7 @@ func (c *runConfig) outputs() *outputConfig { return &c.output }
 func (c *runConfig) run(ctx context.Context, inv *invocation) error {
 	c.gotestsum.readVariables(inv)
 	c.gotestsum.choosePackages(inv)
+	c.ci.choosePackages(inv)
 	if c.shard != "" && (c.watch || c.lastFailed) {
 		return usagef("--watch and --last-failed are for one machine; drop them, or --shard")
 	}

@@ -45,7 +45,7 @@ func (c *Change) findAltered() alteration {
 	base := c.Base("")
 	var sources, others []string
 	for _, path := range slices.DeleteFunc(base.changed(), gotext.IsTestFile) {
-		if strings.HasSuffix(path, ".go") && !isInTestdata(path) {
+		if strings.HasSuffix(path, ".go") && !base.isInTestdata(path) {
 			sources = append(sources, path)
 		} else {
 			others = append(others, path)

@@ -46,11 +46,11 @@ type Change struct {
 
 	origin func() result.Origin
 	graph  func() (*importgraph.Graph, error)
-	// oldTests, distances, altered and uncached are nil without Options.Since.
+	// These are nil without Options.Since. since is the commit that it names.
+	since     *Base
 	oldTests  checkout.OldTests
 	distances func() map[string]int
 	altered   func() alteration
-	uncached  func() func(path string) bool
 
 	mu    sync.Mutex
 	bases map[baseKey]func() Base
@@ -72,8 +72,11 @@ type Base struct {
 	Name string
 	// oldTests reads the test files that differ, when it is first called.
 	oldTests func() (checkout.OldTests, error)
-	// readers is what findReaders says of the tracked files that differ, likewise.
-	readers func() (map[string]bool, error)
+	// readers and changesSharedData remember the answers of findReaders and findSharedData.
+	readers           func() (map[string]bool, error)
+	changesSharedData func() bool
+	// top is the root of the repository.
+	top string
 	// quarantineDiffers is true if the quarantine file does.
 	quarantineDiffers bool
 	// Err, if not nil, says why the base could not be had, and what would help. There may
@@ -173,13 +176,13 @@ func (c *Change) findBase(repo *checkout.Repository, ref string, offline bool) B
 	if base.Err != nil {
 		return base
 	}
-	differences := base.Differences
+	base.top = repo.Top
+	found := base
 	base.oldTests = sync.OnceValues(func() (checkout.OldTests, error) {
-		return repo.OldTests(c.ctx, commit, differences)
+		return repo.OldTests(c.ctx, commit, found.Differences)
 	})
-	base.readers = sync.OnceValues(func() (map[string]bool, error) {
-		return c.findReaders(repo.Top, differences.Tracked)
-	})
+	base.readers = sync.OnceValues(func() (map[string]bool, error) { return c.findReaders(found) })
+	base.changesSharedData = sync.OnceValue(func() bool { return c.findSharedData(found) })
 	if ref != checkout.OfEvent && branchName.MatchString(ref) && !strings.HasPrefix(commit, ref) {
 		base.Name = ref
 	}

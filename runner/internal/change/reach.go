@@ -29,6 +29,7 @@ func (c *Change) findSince() error {
 	if since.Err != nil || since.Commit == "" {
 		return cmp.Or(since.Err, errors.New("this repository has no commit yet"))
 	}
+	c.since = &since
 	if since.quarantineDiffers && c.opts.OldQuarantine != nil {
 		text, _ := repo.Text(c.ctx, since.Commit, c.opts.Quarantine) // a new file has none
 		c.opts.OldQuarantine(text)
@@ -46,7 +47,6 @@ func (c *Change) findSince() error {
 		return distances
 	})
 	c.altered = sync.OnceValue(c.findAltered)
-	c.uncached = sync.OnceValue(c.findUncached)
 	go c.distances()
 	return nil
 }
@@ -125,11 +125,7 @@ func (c *Change) Reaches(base Base, p gotool.Package, opened []string) bool {
 		}
 	}
 	// Only a rerun tells what it opens, and the neighbour that reads a file may have had none.
-	if slices.ContainsFunc(base.Tracked, isData) {
-		return true
-	}
-	readers, err := base.readers()
-	if err != nil || readers[p.ImportPath] {
+	if slices.ContainsFunc(base.Tracked, isData) || base.mayDependUnseen(p.ImportPath) {
 		return true
 	}
 	distances, err := c.reach(base.changed())

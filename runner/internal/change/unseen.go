@@ -1,105 +1,128 @@
 package change
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/runner/internal/checkout"
+	"github.com/gotestq/gotestq/runner/internal/importgraph"
 	"github.com/gotestq/gotestq/runner/internal/testsource"
 )
 
-// This file is about the files that tests can read behind go's back. go's cache, and its log
-// of a test, know what the test opens within its module. They do not know what TestMain, an
-// init function or a child process reads.
+// This file is about what tests can get at unseen. go's cache, and its log of a test, know
+// what the test opens within its module. They know nothing of other modules, of what TestMain
+// or an init function reads, or of other processes.
 
-// forPeople matches the files that tests hardly ever read.
-var forPeople = regexp.MustCompile(`(?i)\.(?:md|rst|adoc)$|/\.github/|` +
-	`/(?:licen[cs]e|notice|authors|codeowners|\.gitignore|\.gitlab-ci)[^/]*$`)
+// proseName matches the files that tests hardly ever read.
+var proseName = regexp.MustCompile(`(?i)\.(?:md|rst|adoc)$|` +
+	`^(?:licen[cs]e(?:-\w+)?|copying|notice|authors|codeowners|\.gitignore)(?:\.txt)?$`)
 
-func isProse(path string) bool { return forPeople.MatchString(filepath.ToSlash(path)) }
+func isProse(path string) bool { return proseName.MatchString(filepath.Base(path)) }
 
-// isData reports whether any test may be expected to read a file.
+// isData reports whether any test may be expected to depend on a file.
 func isData(path string) bool { return !strings.HasSuffix(path, ".go") && !isProse(path) }
 
-// findReaders returns the packages whose tests may read some changed files, though those are
-// no data: the tests that start programs, and those whose code names the prose that changed.
-func (c *Change) findReaders(top string, changed []string) (map[string]bool, error) {
-	if len(changed) == 0 {
+// fromTop returns a file's path within the repository, with slashes, and one in front.
+func (b Base) fromTop(path string) string { return filepath.ToSlash(strings.TrimPrefix(path, b.top)) }
+
+func (b Base) isInTestdata(path string) bool { return strings.Contains(b.fromTop(path), "/testdata/") }
+
+// findReaders returns the packages whose own code shows that their tests may depend on a changed
+// file unseen: they start programs, look outside their package, or name the prose that changed.
+func (c *Change) findReaders(base Base) (map[string]bool, error) {
+	if len(base.Tracked) == 0 {
 		return nil, nil
 	}
 	graph, err := c.graph()
 	if err != nil {
 		return nil, err
 	}
-	readers := graph.StartingPrograms()
-
 	var prose []string
-	for _, path := range changed {
-		if isProse(path) {
-			prose = append(prose, filepath.ToSlash(strings.TrimPrefix(path, top)))
+	for _, path := range base.Tracked {
+		if isProse(path) && !base.isInTestdata(path) {
+			prose = append(prose, base.fromTop(path))
 		}
 	}
-	if len(prose) == 0 {
-		return readers, nil
+
+	var files []string
+	if len(prose) > 0 {
+		files = filesWhere(graph.GoFiles(), testsource.NamesOfFiles(prose).AreIn)
 	}
-	names := testsource.NamesOfFiles(prose)
-	naming := slices.DeleteFunc(graph.GoFiles(), func(path string) bool {
-		text, err := os.ReadFile(path)
-		return err == nil && !names.AreIn(text)
-	})
-	for path := range graph.Reach(naming) {
+	if len(prose) < len(base.Tracked) {
+		files = append(files, filesWhere(graph.TestCode(), testsource.LooksOutside)...)
+	}
+	readers := graph.StartingPrograms()
+	for path := range graph.Reach(files) {
 		readers[path] = true
 	}
 	return readers, nil
 }
 
-// Uncached says whose cached passes the change makes doubtful, under Options.Since. It returns
-// nil if it is nobody's.
-//
-// A changed file in testdata is doubtful for the packages that it reaches, any other data for
-// all, and the rest for those that findReaders gives.
-func (c *Change) Uncached() func(path string) bool {
-	if c.uncached == nil {
-		return nil
-	}
-	return c.uncached()
+// filesWhere also keeps those that cannot be read.
+func filesWhere(paths []string, holds func(text []byte) bool) []string {
+	return slices.DeleteFunc(paths, func(path string) bool {
+		text, err := os.ReadFile(path)
+		return err == nil && !holds(text)
+	})
 }
 
-func (c *Change) findUncached() func(path string) bool {
-	base := c.Base("")
+// mayDependUnseen reports whether a package's tests may depend on a changed file that they are
+// not built from. Where that cannot be found out, the answer is yes.
+func (b Base) mayDependUnseen(path string) bool {
+	if b.Err != nil {
+		return true
+	}
+	if b.Commit == "" {
+		return false
+	}
+	readers, err := b.readers()
+	return err != nil || readers[path] || b.changesSharedData()
+}
+
+// findSharedData reports whether data has changed that belongs to no one package. That takes in
+// what one embeds, such as migrations, and CI's own files, which set variables and start services.
+func (c *Change) findSharedData(base Base) bool {
 	if len(base.Tracked) == 0 {
-		return nil
+		return false
 	}
-	all := func(string) bool { return true }
-	graph, graphErr := c.graph()
-	readers, err := base.readers()
-	if graphErr != nil || err != nil {
-		return all
+	graph, err := c.graph()
+	if err != nil {
+		return true
 	}
-	doubtful := map[string]int{}
-	for _, file := range base.Tracked {
-		if !isData(file) && !isInTestdata(file) || graph.IsModuleFile(file) || graph.IsSource(file) {
-			continue
-		}
-		reached := graph.Reach([]string{file})
-		if len(reached) == 0 && isData(file) {
-			return all
-		}
-		maps.Copy(doubtful, reached)
-	}
-	if len(doubtful)+len(readers) == 0 {
-		return nil
-	}
-	return func(path string) bool {
-		_, isDoubtful := doubtful[path]
-		return isDoubtful || readers[path]
-	}
+	return slices.ContainsFunc(base.Tracked, func(path string) bool {
+		return isData(path) && !base.isInTestdata(path) && !isBuildInput(graph, path)
+	})
 }
 
-func isInTestdata(path string) bool { return strings.Contains(filepath.ToSlash(path), "/testdata/") }
+func isBuildInput(graph *importgraph.Graph, path string) bool {
+	return graph.IsModuleFile(path) || graph.IsSource(path) && len(graph.Affected([]string{path})) > 0
+}
+
+// Uncached says whose cached passes the change makes doubtful, under Options.Since or with the
+// base of a CI event. It returns nil if it is nobody's.
+//
+// The packages that it reaches are among them. A pass of this very code may be in the cache from
+// before a rebase, or from another branch, where the data was not the same.
+func (c *Change) Uncached() func(path string) bool {
+	var base Base
+	switch {
+	case c.since != nil:
+		base = *c.since
+	case c.opts.Base == checkout.OfEvent:
+		base = c.Base("")
+	}
+	if base.Err == nil && len(base.Tracked) == 0 {
+		return nil
+	}
+	reached, _ := c.reach(base.Tracked) // mayDependUnseen meets the same error
+	return func(path string) bool {
+		_, isReached := reached[path]
+		return isReached || base.mayDependUnseen(path)
+	}
+}
 
 // OnlyTestsOf reports whether, under Options.Since, no changed file reaches a package other
 // than its test files.
@@ -107,9 +130,6 @@ func (c *Change) OnlyTestsOf(path string) bool {
 	if c.distances == nil {
 		return false
 	}
-	if _, reached := c.Distance(path); reached {
-		return false
-	}
-	isDoubtful := c.Uncached()
-	return isDoubtful == nil || !isDoubtful(path)
+	_, reached := c.Distance(path)
+	return !reached && !c.Base("").mayDependUnseen(path)
 }

@@ -138,7 +138,7 @@ func TestStartingPrograms(t *testing.T) {
 			ImportPath:  path,
 			Dir:         filepath.FromSlash("/m/" + path),
 			Match:       []string{"./..."},
-			Module:      &Module{Main: true},
+			Module:      &Module{Dir: filepath.FromSlash("/m"), Main: true},
 			Imports:     strings.Fields(imports),
 			TestImports: strings.Fields(testImports),
 			TestGoFiles: []string{"x_test.go"},
@@ -155,7 +155,7 @@ func TestStartingPrograms(t *testing.T) {
 			own("testsUseShell", "", "aboveShell"),
 			own("scripted", "", "script"),
 			own("scriptedByVendored", "", "vendored"),
-			own("helper", "testing script", ""),
+			own("helper", "script", ""),
 			own("helped", "", "helper"),
 
 			own("plain", "", "assert"),

@@ -6,6 +6,31 @@ import "slices"
 // tests import them, and no program or library is built from them. The tested package and the
 // one at the root of a module never count. The graph has to name the whole module.
 func (g *Graph) HelperDirs(tested string) []string {
+	var dirs []string
+	for p := range g.helpers(tested) {
+		dirs = append(dirs, p.Dir)
+	}
+	slices.Sort(dirs)
+	return dirs
+}
+
+// TestCode returns the test files of the named packages, and the Go files of the packages that
+// serve only tests, in no order.
+func (g *Graph) TestCode() []string {
+	helpers := g.helpers("")
+	var files []string
+	for _, p := range g.byPath {
+		if helpers[p] {
+			files = append(files, p.paths(p.GoFiles)...)
+		}
+		if p.isNamed() {
+			files = append(files, p.paths(p.testFiles())...)
+		}
+	}
+	return files
+}
+
+func (g *Graph) helpers(tested string) map[*Package]bool {
 	var queue []string
 	for path, p := range g.byPath {
 		isOther := func(importer *Package) bool { return importer != p }
@@ -21,12 +46,11 @@ func (g *Graph) HelperDirs(tested string) []string {
 			queue = append(queue, p.Imports...)
 		}
 	}
-	var dirs []string
+	helpers := map[*Package]bool{}
 	for path, p := range g.byPath {
 		if !isProduct[path] && p.Module != nil && p.Module.Main {
-			dirs = append(dirs, p.Dir)
+			helpers[p] = true
 		}
 	}
-	slices.Sort(dirs)
-	return dirs
+	return helpers
 }

@@ -16,11 +16,11 @@ func (g *Graph) StartingPrograms() map[string]bool {
 	libraries := g.librariesStartingPrograms()
 	startsForTest := func(path string) bool { return path == execPath || libraries[path] }
 
+	helpers := g.helpers("")
 	var starters []*Package
 	found := map[string]bool{}
 	for _, p := range g.byPath {
-		isHelper := slices.Contains(p.Imports, "testing")
-		starts := slices.Contains(p.Imports, execPath) || isHelper && slices.ContainsFunc(p.Imports, startsForTest)
+		starts := slices.Contains(p.Imports, execPath) || helpers[p] && slices.ContainsFunc(p.Imports, startsForTest)
 		if starts && p.isUsers() {
 			starters = append(starters, p)
 		}

@@ -26,6 +26,7 @@ type Selection struct {
 	Split               []string
 	Timings, Remembered map[string]float64
 	Earlier             []*result.Run
+	TrustCache          bool
 }
 
 // Reruns says how failures are run again.

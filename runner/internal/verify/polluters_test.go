@@ -10,7 +10,7 @@ import (
 
 func TestAPolluterHasToStayATest(t *testing.T) {
 	runs := 0
-	everyOtherRun := func(t trial.Trial) bool {
+	everyOtherRun := func(trial.Trial) bool {
 		runs++
 		return runs%2 == 0
 	}
