@@ -25,6 +25,7 @@ func (s *search) screen(t, control trial.Trial) direction {
 		worthAnotherRun = 1.5
 		worthConfirming = 12
 
+		sureRuns = 8
 		mostRuns = 25
 	)
 	r := s.record(t)
@@ -43,7 +44,9 @@ func (s *search) screen(t, control trial.Trial) direction {
 		if odds >= float64(worthConfirming*(1+4*r.refuted)) {
 			return way
 		}
-		if odds < worthAnotherRun {
+		// Beside a control that fails often, the first failures of a sure trial look like chance.
+		isSureSoFar := r.Passes() == 0 && c.Passes() > 0 && r.Runs < sureRuns
+		if odds < worthAnotherRun && !isSureSoFar {
 			break
 		}
 	}

@@ -81,6 +81,9 @@ func (s *search) trySetting(cause result.Cause, own, other setting) bool {
 	if s.record(f.control).Failures == 0 {
 		f.summary = fmt.Sprintf("It fails with %s, and not with %s.", bad.name, good.name)
 	}
+	if good.trial.CPU == 1 {
+		f.summary += " A data race looks like that too: try -race."
+	}
 	return true
 }
 

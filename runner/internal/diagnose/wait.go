@@ -34,7 +34,11 @@ func (s *search) addWaitAt(f *finding) {
 func (s *search) tryWaits(int) {
 	const runs = 6
 	alone := s.record(s.alone)
-	if alone.Failures == 0 || !s.runUpTo(s.alone, runs) || 2*alone.Failures < alone.Runs {
+	oneIn := 2
+	if s.round >= 2 { // the late line says more, and has had its turns
+		oneIn = 5
+	}
+	if alone.Failures == 0 || !s.runUpTo(s.alone, runs) || oneIn*alone.Failures < alone.Runs {
 		s.current.closed = s.round >= 2 // so many runs have told its rate
 		return
 	}
