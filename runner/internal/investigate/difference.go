@@ -153,6 +153,16 @@ func (d *difference) changesTest(test string) bool {
 	return !slices.Equal(d.codeOf(test, d.old), d.codeOf(test, d.now))
 }
 
+// changedAmong returns those of some top-level tests for which changesTest is true.
+func (d *difference) changedAmong(tests []string) []string {
+	return revision.ChangedTests(tests, d.testCode(d.old), d.testCode(d.now))
+}
+
+// addsToTests reports whether a new or edited line of test code has a word.
+func (d *difference) addsToTests(word string) bool {
+	return slices.Contains(revision.NewWords(d.testCode(d.old), d.testCode(d.now)), word)
+}
+
 func (d *difference) codeOf(test string, files revision.Files) []string {
 	return revision.CodeOf(testname.Top(test), d.testCode(files))
 }

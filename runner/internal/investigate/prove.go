@@ -87,6 +87,7 @@ func startProof(ctx context.Context, cand *candidate) (*proofRun, error) {
 		HasOld:     r.old != nil && !r.gone,
 		Unchanged:  r.old != nil && r.difference.looksEmpty(),
 		DropsSleep: r.old != nil && slices.Contains(revision.NewWords(r.difference.now, r.difference.old), "Sleep"),
+		SetsCPUs:   r.old != nil && r.difference.addsToTests("GOMAXPROCS"),
 		Runs:       cand.group.Runs,
 		Budget:     cand.group.Budget,
 		Seed:       trial.NewSeed(),
@@ -240,7 +241,8 @@ func (r *proofRun) trialOf(step verify.Step) trial.Trial {
 	tests := g.executor.suite.Source.Tests
 	isGone := func(name string) bool { return !slices.Contains(tests, testname.Top(name)) }
 	if r.old != nil && slices.ContainsFunc(t.Among, isGone) {
-		t.Among = slices.Concat(t.Among, r.newTests())
+		isOld := func(name string) bool { return slices.Contains(r.old.suite.Source.Tests, name) }
+		t.Among = slices.Concat(t.Among, slices.DeleteFunc(slices.Clone(tests), isOld))
 	}
 	return t
 }

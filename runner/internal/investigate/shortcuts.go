@@ -249,7 +249,7 @@ func (r *proofRun) readAssertion() assertion {
 		}
 	}
 	a.rewritten = slices.ContainsFunc(failed, func(text string) bool { return oldStatements[text] && !statements[text] })
-	if !seen.Raced && seen.Timeout == 0 && !slices.ContainsFunc(listed.Symptoms, isCrash) {
+	if !seen.Raced && seen.Timeout == 0 && !slices.ContainsFunc(listed.Symptoms, verify.IsCrash) {
 		a.failure = listed
 		a.failure.At = seen.At
 	} else {
@@ -262,15 +262,6 @@ func (r *proofRun) readAssertion() assertion {
 		return !oldStatements[statementAt(now, filepath.Join(now.Root, o.At.File), o.At.Line)]
 	}
 	return a
-}
-
-func isCrash(symptom string) bool {
-	for _, start := range []string{"panic", "fatal error", "data race"} {
-		if strings.HasPrefix(symptom, start) {
-			return true
-		}
-	}
-	return false
 }
 
 // keepSleeper reports a test that does not wait.

@@ -21,10 +21,9 @@ import (
 
 // versions is the verify.Executor for one real test.
 type versions struct {
-	ctx context.Context
-	run *proofRun
-	// name is the test's, and oldName is what the old code calls it.
-	name, oldName string
+	ctx  context.Context
+	run  *proofRun
+	test string
 	// sameData is false if the old test would not find its own files beside today's code.
 	sameData bool
 	// oldTest is nil until it is needed.
@@ -32,7 +31,7 @@ type versions struct {
 }
 
 func (r *proofRun) versionsOf(ctx context.Context, test string) *versions {
-	return &versions{ctx: ctx, run: r, name: test, oldName: test}
+	return &versions{ctx: ctx, run: r, test: test}
 }
 
 func (v *versions) close() {
@@ -110,10 +109,7 @@ func (v *versions) sites(mark trial.Mark) ([]string, error) {
 }
 
 func (v *versions) Run(version verify.Version, t trial.Trial) (verify.Run, error) {
-	test := v.name
-	if version != verify.ThisTest {
-		test = v.oldName
-	}
+	test := v.test
 	if t.Build().Faults {
 		v.report("with planted faults")
 	} else {

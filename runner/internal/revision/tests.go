@@ -58,24 +58,52 @@ func namesOf(decl ast.Decl) []string {
 
 // CodeOf returns the words of a top-level test, and of all that it may use among some files
 // of test code. It errs on the side of too much.
-func CodeOf(test string, files Files) []string {
-	all := declared(files)
+func CodeOf(test string, files Files) []string { return declared(files).codeOf(test) }
+
+func (all declarations) codeOf(test string) []string {
 	var code []string
+	seen := map[string]bool{}
 	// Specs of frameworks such as Ginkgo are declared as "var _".
 	queue := []string{test, "TestMain", "init", "_"}
 	for i := 0; i < len(queue); i++ {
-		words := all[queue[i]]
-		delete(all, queue[i])
-		code = append(code, words...)
-		queue = append(queue, words...)
+		if seen[queue[i]] {
+			continue
+		}
+		seen[queue[i]] = true
+		code = append(code, all[queue[i]]...)
+		queue = append(queue, all[queue[i]]...)
 	}
 	return code
 }
 
+// ChangedTests returns those of some top-level tests whose CodeOf differs in two versions.
+func ChangedTests(tests []string, old, now Files) []string {
+	before := declared(old)
+	after := declared(now)
+	return slices.DeleteFunc(slices.Clone(tests), func(test string) bool {
+		return slices.Equal(before.codeOf(test), after.codeOf(test))
+	})
+}
+
+// HasArrived reports whether a test of some old files is new in another file, under its own name
+// or with much the same text. was and is are that file's texts.
+func HasArrived(test string, old Files, was, is []byte) bool {
+	text := declared(old)[test]
+	before := declared(Files{"": was})
+	for name, words := range declared(Files{"": is}) {
+		isNewTest := before[name] == nil && strings.HasPrefix(name, "Test")
+		if isNewTest && (name == test || likeness(text, words) > leastLikeness) {
+			return true
+		}
+	}
+	return false
+}
+
+// leastLikeness allows for a fix along with a new name. Any two tests share some words.
+const leastLikeness = 0.6
+
 // NewName returns the test that an old one has become, or "" if none is like it.
 func NewName(test string, old, now Files) string {
-	// leastLikeness allows for a fix along with the new name. Any two tests share some words.
-	const leastLikeness = 0.6
 	before := declared(old)
 	after := declared(now)
 	best := ""

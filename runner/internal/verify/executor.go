@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"strings"
 	"time"
 
 	"github.com/gotestq/gotestq/runner/internal/fault"
@@ -59,3 +60,13 @@ func (r Run) failed() bool { return trial.Failure{}.In(r.Observation) == trial.F
 func (r Run) noticed() bool { return r.failed() || trial.Failure{}.In(r.Observation) == trial.NoResult }
 
 func (r Run) hung() bool { return r.Timeout > 0 }
+
+// IsCrash reports whether a symptom is no assertion's.
+func IsCrash(symptom string) bool {
+	for _, start := range []string{"panic", "fatal error", "data race"} {
+		if strings.HasPrefix(symptom, start) {
+			return true
+		}
+	}
+	return false
+}

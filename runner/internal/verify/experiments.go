@@ -45,6 +45,10 @@ type Experiment struct {
 	nearProof bool
 	// first is known to have failed, as a seed or a time. This code meets it before all else.
 	first bool
+	// isControl is true if it only shows whether the test can bear a condition. control, if not
+	// nil, is such an experiment, which this code has to have passed.
+	isControl bool
+	control   *Experiment
 
 	// comparison is nil until the experiment has been chosen for one.
 	comparison *compare.Comparison
@@ -173,8 +177,10 @@ func onceFailed(t trial.Trial) Experiment {
 func (xs *experiments) addVaried(claim Claim) {
 	past := claim.Past
 	isRace := func(symptom string) bool { return strings.Contains(symptom, "data race") }
-	if slices.ContainsFunc(claim.Symptoms, isRace) {
-		xs.add(varied("with -race", past, func(t *trial.Trial) { t.Race = true }))
+	if slices.ContainsFunc(claim.Symptoms, isRace) || claim.SetsCPUs {
+		raced := varied("with -race", past, func(t *trial.Trial) { t.Race = true })
+		raced.checked = claim.SetsCPUs
+		xs.add(raced)
 	}
 	if failed := past.Failed; failed.Seed != 0 || len(failed.Seeds) > 0 {
 		seeded := past.Alone()

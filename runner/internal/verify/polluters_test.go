@@ -1,70 +1,118 @@
 package verify
 
 import (
+	"maps"
 	"slices"
+	"strings"
 	"testing"
 
+	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/fault"
 	"github.com/gotestq/gotestq/runner/internal/stats"
 	"github.com/gotestq/gotestq/runner/internal/trial"
 )
 
-func TestAPolluterHasToStayATest(t *testing.T) {
-	runs := 0
-	everyOtherRun := func(trial.Trial) bool {
-		runs++
-		return runs%2 == 0
+// suite has the faults that each test or subtest catches, parted by spaces.
+type suite map[string]string
+
+func (s suite) tops() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s)), func(name string) bool { return !testname.IsTop(name) })
+}
+
+// pollutedTest is one test of a package whose victim, in the old code, fails after all the polluters.
+type pollutedTest struct {
+	name, victim string
+	old, now     suite
+	polluters    []string
+}
+
+func (p pollutedTest) Faults(Version) ([]fault.Fault, error) {
+	return faultyCode{ThisTest: catching()}.Faults(ThisTest)
+}
+
+func (p pollutedTest) Run(v Version, t trial.Trial) (Run, error) {
+	tests := p.old
+	if v == ThisTest {
+		tests = p.now
 	}
+	isPolluted := func(t trial.Trial) bool {
+		isLeftOut := func(name string) bool { return !t.Runs(name) && !t.Runs(testname.Top(name)) }
+		return v == OldCode && p.name == p.victim && t.Shuffle%2 == 1 && !slices.ContainsFunc(p.polluters, isLeftOut)
+	}
+	r, err := faultyCode{v: catching(strings.Fields(tests[p.name])...).or("listed", isPolluted)}.Run(v, t)
+	for _, name := range slices.Sorted(maps.Keys(tests)) {
+		if name != p.name && testname.Within(name, p.name) {
+			r.Subtests = append(r.Subtests, name)
+		}
+	}
+	return r, err
+}
+
+func TestAPolluterHasToStayATest(t *testing.T) {
+	plain := suite{"P": "a b", "Other": "c", "V": "c"}
+	table := suite{"T": "a b c", "T/p": "a b", "T/other": "c", "T/v": "c"}
 	for _, c := range []struct {
-		name string
-		code faultyCode
-		want string
+		name      string
+		old, now  suite
+		victim    string
+		polluters string
+		want      string
 	}{
-		{"as strict", faultyCode{OldCode: catching("b"), ThisTest: catching("b")}, ""},
-		{"it checks other code", faultyCode{OldCode: catching("b"), ThisTest: catching("c")}, ""},
-		{"it never checked any", faultyCode{OldCode: catching(), ThisTest: catching()}, ""},
-		{"emptied", faultyCode{OldCode: catching("b"), ThisTest: catching()}, "b"},
-		{"emptied, and flaky", faultyCode{OldCode: catching("b"), ThisTest: catching().or("own", everyOtherRun)}, "b"},
+		{"mended", plain, plain, "V", "P", ""},
+		{"it leaves the setter alone", plain, suite{"P": "b", "V": ""}, "V", "P", ""},
+		{"it never checked anything", suite{"P": "", "V": ""}, suite{"P": "", "V": ""}, "V", "P", ""},
+		{"emptied", plain, suite{"P": "", "V": ""}, "V", "P", "P misses a"},
+		{"deleted", plain, suite{"Other": "c", "V": "c"}, "V", "P", "P is gone"},
+		{"renamed", plain, suite{"Q": "a b", "V": "c"}, "V", "P", ""},
+		{"folded into another", plain, suite{"Other": "a b c", "V": "c"}, "V", "P", ""},
+		{"deleted beside a new test", plain, suite{"New": "c", "V": "c"}, "V", "P", "P is gone"},
+		{"deleted beside its like", suite{"P": "a", "Q": "a", "V": ""}, suite{"Q": "a", "V": ""}, "V", "P", "P is gone"},
+		{"two together, one deleted", plain, suite{"P": "a b", "V": ""}, "V", "P Other", "Other is gone"},
+		{"moved away", suite{"Moved": "a", "V": ""}, suite{"V": ""}, "V", "Moved", ""},
+		{"a sibling mended", table, table, "T/v", "T/p", ""},
+		{"a sibling renamed", table, suite{"T": "a b c", "T/q": "a b", "T/v": "c"}, "T/v", "T/p", ""},
+		{"a sibling deleted", table, suite{"T": "a b c", "T/other": "a b", "T/v": "c"}, "T/v", "T/p", "T/p is gone"},
+		{"a sibling emptied", table, suite{"T": "c", "T/p": "", "T/v": "c"}, "T/v", "T/p", "T/p misses a"},
+		{"another's subtest deleted", table, suite{"T": "c", "T/other": "c"}, "V", "T/p", "T/p is gone"},
 	} {
-		missed, err := FindEmptied(c.code)
+		p := NewProof(Claim{Past: Past{Test: c.victim}, Symptoms: []string{"listed"}})
+		p.Proven = &Experiment{Trial: trial.Trial{Everyone: true}, Old: stats.Count{Runs: 16, Failures: 8}}
+		loss, err := p.FindLostPolluter(PolluterQuestion{
+			ExecutorFor: func(name string) Executor {
+				return pollutedTest{name: name, victim: c.victim, old: c.old, now: c.now, polluters: strings.Fields(c.polluters)}
+			},
+			Touched: c.old.tops(),
+			Tests:   c.now.tops(),
+			Edited:  c.now.tops(),
+			MayGo:   func(name string) bool { return name == "Moved" },
+		})
 		got := ""
-		if missed != nil {
-			got = missed.ID
+		switch {
+		case loss != nil && loss.Missed != nil:
+			got = loss.Polluter + " misses " + loss.Missed.ID
+		case loss != nil:
+			got = loss.Polluter + " is gone"
 		}
 		if got != c.want || err != nil {
-			t.Errorf("%s: it misses %q, with the error %v; want %q", c.name, got, err, c.want)
+			t.Errorf("%s: got %q, %v; want %q", c.name, got, err, c.want)
 		}
-	}
-	if _, err := FindEmptied(faultyCode{ThisTest: catching()}); err == nil {
-		t.Error("old code that does not build was taken to have caught nothing")
 	}
 }
 
-func TestOnlyANeighbourThatBringsTheFailurePollutes(t *testing.T) {
-	p := NewProof(Claim{Past: Past{Test: "TestFormat"}, Symptoms: []string{"listed"}})
-	p.Proven = &Experiment{
-		Trial:      trial.Trial{Everyone: true},
-		Reshuffle:  true,
-		neighbours: []string{"TestDollars", "TestFormat/a", "TestOther"},
-	}
-	afterDollars := func(t trial.Trial) bool { return t.Runs("TestDollars") && t.Shuffle%2 == 1 }
-	code := faultyCode{OldCode: catching().or("listed", afterDollars)}
-
-	var polluters []string
-	for _, name := range p.Neighbours() {
-		pollutes, err := p.Pollutes(code, name)
-		if err != nil {
-			t.Fatal(err)
+func TestAFixHoldsWhenThePolluterComesFirst(t *testing.T) {
+	isSecondRound := func(t trial.Trial) bool { return t.Sharing == trial.ShareProcess }
+	for _, c := range []struct {
+		name    string
+		now     version
+		cleared bool
+	}{
+		{"mended", failsAt(0, anyhow), true},
+		{"it only runs later", failsAt(1, func(t trial.Trial) bool { return afterPolluter(t) && isSecondRound(t) }), false},
+		{"mended, in a test that cannot run twice", failsAt(1, isSecondRound), true},
+	} {
+		p, _ := simulate(1, failsAt(1, afterPolluter), c.now)
+		if cleared := p.Proven != nil && p.NonPass == nil; cleared != c.cleared {
+			t.Errorf("%s: cleared is %v", c.name, cleared)
 		}
-		if pollutes {
-			polluters = append(polluters, name)
-		}
-	}
-	if want := []string{"TestDollars"}; !slices.Equal(polluters, want) {
-		t.Errorf("the polluters are %v, want %v", polluters, want)
-	}
-
-	p.Experiments[0].Old = stats.Count{Runs: 30, Failures: 1}
-	if names := p.Neighbours(); names != nil {
-		t.Errorf("it also fails alone, and yet %v are suspected", names)
 	}
 }

@@ -40,6 +40,9 @@ type Claim struct {
 	Unchanged bool
 	// DropsSleep is true if the fix took out or edited a call of Sleep.
 	DropsSleep bool
+	// SetsCPUs is true if the tests newly mention GOMAXPROCS. On one processor a data race does
+	// no visible harm, so the detector has to look.
+	SetsCPUs bool
 	// Runs is the least number of clean runs that the user asks for.
 	Runs   int
 	Budget time.Duration
@@ -278,7 +281,7 @@ const checkTime = 3 * time.Second
 
 func (p *Proof) owesCheck(x *Experiment) bool {
 	checksAll := p.Proven != nil && len(p.unseen) > 0 && x.Trial.Delay.Pause == 0
-	if x.closed || !x.checked && !checksAll {
+	if x.closed || !x.checked && !checksAll || x.control != nil && x.control.closed {
 		return false
 	}
 	if x.runs > 0 && x.checkSpent >= min(checkTime, p.claim.Budget/40) {
@@ -334,6 +337,7 @@ func (p *Proof) conclude(x *Experiment) {
 	case x.Clean >= p.cleanRunsFor(x):
 		p.Proven = x
 		p.checkNear(x)
+		p.checkOrders()
 		p.searched = true
 	}
 }
@@ -360,7 +364,7 @@ func (p *Proof) recordThis(x *Experiment, t trial.Trial, o trial.Observation, li
 	passedBefore := x.Clean > 0 && x.Trial.Delay.Pause == 0 && !x.mayFailSoundTest
 	failsNearProof := x.nearProof && o.Outcome == result.OutcomeFail
 	isTheFlake := listed || o.Raced || failsNearProof
-	if isTheFlake || x.plain || passedBefore {
+	if !x.isControl && (isTheFlake || x.plain || passedBefore) {
 		p.keep(t, o, x.Clean)
 		return
 	}
