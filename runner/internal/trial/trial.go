@@ -196,6 +196,10 @@ func (t Trial) neighbours() string {
 	switch {
 	case t.Copies > 1:
 		return fmt.Sprintf("as %d copies at once %s", t.Copies, t.Sharing)
+	case t.Times > 1 && !t.Alone():
+		once := Trial{Among: t.Among, Everyone: t.Everyone}
+		repeated := Trial{Times: t.Times, Sharing: t.Sharing}
+		return once.neighbours() + ", " + repeated.neighbours()
 	case t.Times == 2:
 		return "twice " + t.Sharing.String()
 	case t.Times > 2:
