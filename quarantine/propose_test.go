@@ -126,11 +126,12 @@ func TestTheProposalBringsNoDroppedCommitBack(t *testing.T) {
 		t.Errorf("the proposal still has the file:\n%s", files)
 	}
 
-	// People's commits are not rewritten.
+	// People's commits are not rewritten, though a merge has brought that one in.
+	tm.editProposal("fix.go", "package m\n")
 	tm.write("oops.env", "another\n")
+	tm.write(fileName, "# ours\ntests: []\n")
 	tm.push("main")
 	tm.publish(tm.report("B"))
-	tm.editProposal("fix.go", "package m\n")
 	dropLast()
 	err := tm.job().publish(t.Context(), []Report{tm.report("C")})
 	expect(t, fmt.Sprint(err), "which main has dropped")

@@ -11,19 +11,22 @@ import (
 
 // This file tells what people have added to the proposal from what it only has below it.
 
-// droppedStart returns the commit that the proposal was made on, if a forced push has taken that
-// off the default branch since. Otherwise it returns "". What lies below it is nobody's work on
-// the proposal, and merging must not bring it back.
+// droppedStart returns the latest commit that the proposal was made on or has merged, of those
+// that a forced push has taken off the default branch since, or "". What lies below it is nobody's
+// work on the proposal, and merging must not bring it back.
 func (s *State) droppedStart(ctx context.Context) string {
 	r := s.remote
-	messages, _ := r.repo.Output(ctx, "log", "--reverse", "--format=%B", s.main+".."+s.Tip)
-	_, rest, _ := strings.Cut(messages, "\n"+markStart)
-	line, _, _ := strings.Cut(rest, "\n")
-	_, commit, _ := strings.Cut(line, ": ")
-	if !git.IsCommitHash(commit) || r.isAncestor(ctx, commit, s.main) || !r.isAncestor(ctx, commit, s.Tip) {
-		return ""
+	messages, _ := r.repo.Output(ctx, "log", "--topo-order", "--format=%B", s.main+".."+s.Tip)
+	for line := range strings.Lines(messages) {
+		_, commit, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		if !strings.HasPrefix(line, markStart) || !git.IsCommitHash(commit) {
+			continue
+		}
+		if r.isAncestor(ctx, commit, s.Tip) && !r.isAncestor(ctx, commit, s.main) {
+			return commit
+		}
 	}
-	return commit
+	return ""
 }
 
 func errDropped(mainBranch, commit string) error {
