@@ -4,14 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
+	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gotestq/gotestq/internal/goflags"
 	"github.com/gotestq/gotestq/runner/internal/checkout"
 	"github.com/gotestq/gotestq/runner/internal/gotext"
+	"github.com/gotestq/gotestq/runner/internal/gotool"
 	"github.com/gotestq/gotestq/runner/internal/revision"
 	"github.com/gotestq/gotestq/runner/internal/trial"
 	"github.com/gotestq/gotestq/runner/internal/verify"
@@ -24,11 +27,14 @@ func (r *proofRun) checkPolluters(ctx context.Context) (shortcuts, error) {
 		return shortcuts{}, nil
 	}
 	tests := r.cand.group.executor.suite.Source.Tests
+	oldTests := r.old.suite.Source.Tests
+	d := r.difference
 	loss, err := r.proof.FindLostPolluter(verify.PolluterQuestion{
 		ExecutorFor: func(test string) verify.Executor { return r.versionsOf(ctx, test) },
-		Touched:     r.difference.changedAmong(r.old.suite.Source.Tests),
+		Touched:     d.changedAmong(oldTests),
+		Rewritten:   revision.RewrittenTests(oldTests, d.testCode(d.old), d.testCode(d.now)),
 		Tests:       tests,
-		Edited:      r.difference.changedAmong(tests),
+		Edited:      d.changedAmong(tests),
 		MayGo:       func(test string) bool { return r.hasMoved(ctx, test) || r.isObsolete(ctx, test) },
 	})
 	if err != nil {
@@ -74,14 +80,30 @@ func (r *proofRun) isRun(ctx context.Context, name string) bool {
 	return len(packages) == 1 && slices.Contains(packages[0].TestFiles(), filepath.Base(name))
 }
 
-// isObsolete reports whether a test's old file no longer builds with today's code, as when the
-// variable that it set is gone.
+// errorPlace matches the place of a compiler's error. For an old test that is the overlay's copy.
+var errorPlace = regexp.MustCompile(`(?m)^(.+_test\.go):(\d+):`)
+
+// isObsolete reports whether a test no longer builds with today's code, as when the variable that
+// it set is gone.
 func (r *proofRun) isObsolete(ctx context.Context, test string) bool {
-	versions := r.versionsOf(ctx, test)
-	versions.sameData = true // nothing is run
-	defer versions.close()
-	_, err := versions.Faults(verify.OldTest)
-	why, refused := errors.AsType[trial.Unavailable](err)
-	file := path.Base(r.old.suite.Source.Declared(test).File)
-	return refused && strings.Contains(why.Error(), file+":")
+	now := r.cand.group.executor.suite
+	old, err := now.With(ctx, r.difference.oldTests(now))
+	if err != nil {
+		return false
+	}
+	defer old.Close()
+	refusal, refused := errors.AsType[*gotool.Refusal](old.Build(ctx, trial.Trial{}))
+	if !refused {
+		return false
+	}
+	code := r.difference.codeOf(test, r.difference.old)
+	for _, place := range errorPlace.FindAllStringSubmatch(refusal.Text, -1) {
+		text, _ := os.ReadFile(place[1]) // without it the test counts as lost
+		lines := strings.Split(string(text), "\n")
+		line, _ := strconv.Atoi(place[2])
+		if line >= 1 && line <= len(lines) && revision.HasLine(code, lines[line-1]) {
+			return true
+		}
+	}
+	return false
 }

@@ -159,3 +159,33 @@ func TestEmbeds(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatBecameOfATest(t *testing.T) {
+	const dollars = `func TestDollars(t *testing.T) { Sign = "$"; if Format(-2) != "-$2" { t.Fatal("not in dollars") } }`
+	file := func(text string) []byte { return []byte("package m\n" + text) }
+	old := Files{"a_test.go": file(dollars + "\nfunc TestDouble(t *testing.T) { Double(2) }")}
+
+	for text, want := range map[string]bool{
+		dollars: true,
+		strings.NewReplacer("TestDollars", "TestUSD", "Format", "m.Format").Replace(dollars): true,
+		"func TestDollars(t *testing.T) {}":                                                  false,
+	} {
+		if got := HasArrived("TestDollars", old, nil, file(text)); got != want {
+			t.Errorf("HasArrived is %v for %s", got, text)
+		}
+	}
+
+	code := CodeOf("TestDollars", old)
+	if !HasLine(code, `Sign = "$"`) || HasLine(code, "Double(2)") || HasLine(code, "") {
+		t.Errorf("HasLine does not tell the lines of %q", code)
+	}
+
+	tests := []string{"TestDollars", "TestDouble"}
+	now := Files{"a_test.go": file(dollars + "\nfunc TestMain(m *testing.M) { m.Run() }")}
+	if got := ChangedTests(tests, old, now); !slices.Equal(got, tests) {
+		t.Errorf("a new TestMain changes %v, want all", got)
+	}
+	if got := RewrittenTests(tests, old, now); !slices.Equal(got, tests[1:]) {
+		t.Errorf("%v were rewritten, want only the one that is gone", got)
+	}
+}

@@ -85,14 +85,28 @@ func ChangedTests(tests []string, old, now Files) []string {
 	})
 }
 
-// HasArrived reports whether a test of some old files is new in another file, under its own name
-// or with much the same text. was and is are that file's texts.
+// RewrittenTests is ChangedTests for the tests' own functions.
+func RewrittenTests(tests []string, old, now Files) []string {
+	before := declared(old)
+	after := declared(now)
+	return slices.DeleteFunc(slices.Clone(tests), func(test string) bool { return slices.Equal(before[test], after[test]) })
+}
+
+// HasLine reports whether a line of source is among some words of code.
+func HasLine(code []string, line string) bool {
+	words := slices.DeleteFunc(gotext.Words(line), func(word string) bool { return word == ";" })
+	join := func(words []string) string { return " " + strings.Join(words, " ") + " " }
+	return len(words) > 0 && strings.Contains(join(code), join(words))
+}
+
+// HasArrived reports whether a test of some old files is new in another file, with much
+// the same text. was and is are that file's texts.
 func HasArrived(test string, old Files, was, is []byte) bool {
 	text := declared(old)[test]
 	before := declared(Files{"": was})
 	for name, words := range declared(Files{"": is}) {
 		isNewTest := before[name] == nil && strings.HasPrefix(name, "Test")
-		if isNewTest && (name == test || likeness(text, words) > leastLikeness) {
+		if isNewTest && likeness(text, words) > leastLikeness {
 			return true
 		}
 	}

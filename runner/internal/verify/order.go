@@ -51,3 +51,17 @@ func (p *Proof) checkOrders() {
 	twiceAmong.control = twiceAlone
 	p.Experiments = append(p.Experiments, shuffled, twiceAlone, twiceAmong)
 }
+
+// halveSecondRound follows a second round that failed in another way. Some neighbour cannot run
+// twice, which must not spare the others.
+func (p *Proof) halveSecondRound(x *Experiment) {
+	among := x.Trial.Among
+	if x.control == nil || len(among) < 2 {
+		return
+	}
+	for _, half := range [][]string{among[:len(among)/2], among[len(among)/2:]} {
+		fewer := &Experiment{Trial: x.Trial, checked: true, checkRuns: x.checkRuns, mayFailSoundTest: true, control: x.control}
+		fewer.Trial.Among = half
+		p.Experiments = append(p.Experiments, fewer)
+	}
+}

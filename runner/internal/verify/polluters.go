@@ -17,8 +17,9 @@ import (
 type PolluterQuestion struct {
 	// ExecutorFor returns the executor of a test or subtest.
 	ExecutorFor func(test string) Executor
-	// Touched are the old code's tests that read otherwise now, or are gone.
-	Touched []string
+	// Touched are the old code's tests that read otherwise now, or are gone. Rewritten leaves out
+	// those of them in which only shared code has changed, such as TestMain.
+	Touched, Rewritten []string
 	// Tests are those of this code, and Edited the new and changed ones among them.
 	Tests, Edited []string
 	// MayGo reports whether a test is gone for a good reason.
@@ -32,14 +33,10 @@ type Loss struct {
 	Missed *fault.Fault
 }
 
-// mostPolluters bounds the work where a change has touched very many tests.
-const mostPolluters = 8
-
 // FindLostPolluter returns nil if the fix has lost none. It is for a proof that IsAboutOrder.
 func (p *Proof) FindLostPolluter(q PolluterQuestion) (*Loss, error) {
 	s := &polluterSearch{proof: p, asked: q, victim: p.claim.Past.Test}
-	polluters := s.polluters()
-	for _, name := range polluters[:min(len(polluters), mostPolluters)] {
+	for _, name := range s.polluters() {
 		if loss := s.lossOf(name); loss != nil && s.err == nil {
 			return loss, nil
 		}
@@ -66,7 +63,10 @@ func (s *polluterSearch) run(test string, v Version, t trial.Trial) Run {
 
 // polluters returns those that the fix may have touched, as subtests where that can be told.
 func (s *polluterSearch) polluters() []string {
-	touched := slices.DeleteFunc(slices.Clone(s.asked.Touched), func(name string) bool { return name == s.victim })
+	touched := slices.DeleteFunc(slices.Clone(s.asked.Touched), func(name string) bool {
+		isInProof := slices.ContainsFunc(s.proof.Proven.neighbours, func(other string) bool { return testname.Within(other, name) })
+		return name == s.victim || !isInProof && !slices.Contains(s.asked.Rewritten, name)
+	})
 	var all []string
 	for _, test := range s.narrow(touched) {
 		subtests := s.branchesOf(test)
@@ -120,8 +120,8 @@ func (s *polluterSearch) narrow(tests []string) []string {
 // failsAmong wants two failures, since the test may also have a rare one of its own.
 func (s *polluterSearch) failsAmong(tests []string) bool {
 	const (
-		leastRuns = 8 // half of all shuffles put a polluter last
-		mostTime  = 10 * time.Second
+		leastRuns = 3 // the first has the order of the source, and half of the others put a polluter last
+		mostTime  = 5 * time.Second
 	)
 	mostRuns := 2 * s.proof.shufflesToSee()
 	t := s.proof.Proven.Trial
@@ -176,7 +176,7 @@ func (s *polluterSearch) hasSuccessor(polluter string) bool {
 	const mostFaults = 12
 	caught := s.catches(polluter, OldCode, mostFaults, nil)
 	if len(caught) == 0 {
-		return len(s.successors(polluter)) > 0
+		return slices.ContainsFunc(s.successors(), func(name string) bool { return !slices.Contains(s.asked.Touched, name) })
 	}
 	var today []fault.Fault
 	today, s.err = s.asked.ExecutorFor(s.victim).Faults(ThisTest)
@@ -184,7 +184,7 @@ func (s *polluterSearch) hasSuccessor(polluter string) bool {
 	if len(caught) == 0 {
 		return true // what it tested is gone too
 	}
-	return slices.ContainsFunc(s.successors(polluter), func(name string) bool {
+	return slices.ContainsFunc(s.successors(), func(name string) bool {
 		count := len(s.catches(name, ThisTest, mostFaults, caught))
 		if 2*count <= len(caught) {
 			return false
@@ -194,9 +194,8 @@ func (s *polluterSearch) hasSuccessor(polluter string) bool {
 	})
 }
 
-// successors returns what a polluter may have become: new tests and subtests, and then edited
-// tests other than its own and the victim's.
-func (s *polluterSearch) successors(polluter string) []string {
+// successors returns what a polluter may have become: new tests and subtests, and then edited tests.
+func (s *polluterSearch) successors() []string {
 	const most = 20
 	var added, edited []string
 	for _, test := range s.asked.Edited {
@@ -204,9 +203,10 @@ func (s *polluterSearch) successors(polluter string) []string {
 			added = append(added, test)
 			continue
 		}
-		if test != testname.Top(polluter) && test != testname.Top(s.victim) {
-			edited = append(edited, test)
+		if !slices.Contains(s.asked.Rewritten, test) {
+			continue
 		}
+		edited = append(edited, test)
 		old := s.run(test, OldCode, trial.Trial{}).Subtests
 		for _, name := range s.run(test, ThisTest, trial.Trial{}).Subtests {
 			if !slices.Contains(old, name) {

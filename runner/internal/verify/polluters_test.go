@@ -65,6 +65,7 @@ func TestAPolluterHasToStayATest(t *testing.T) {
 		{"deleted", plain, suite{"Other": "c", "V": "c"}, "V", "P", "P is gone"},
 		{"renamed", plain, suite{"Q": "a b", "V": "c"}, "V", "P", ""},
 		{"folded into another", plain, suite{"Other": "a b c", "V": "c"}, "V", "P", ""},
+		{"folded into the victim", plain, suite{"Other": "c", "V": "a b c"}, "V", "P", ""},
 		{"deleted beside a new test", plain, suite{"New": "c", "V": "c"}, "V", "P", "P is gone"},
 		{"deleted beside its like", suite{"P": "a", "Q": "a", "V": ""}, suite{"Q": "a", "V": ""}, "V", "P", "P is gone"},
 		{"two together, one deleted", plain, suite{"P": "a b", "V": ""}, "V", "P Other", "Other is gone"},
@@ -81,10 +82,11 @@ func TestAPolluterHasToStayATest(t *testing.T) {
 			ExecutorFor: func(name string) Executor {
 				return pollutedTest{name: name, victim: c.victim, old: c.old, now: c.now, polluters: strings.Fields(c.polluters)}
 			},
-			Touched: c.old.tops(),
-			Tests:   c.now.tops(),
-			Edited:  c.now.tops(),
-			MayGo:   func(name string) bool { return name == "Moved" },
+			Touched:   c.old.tops(),
+			Rewritten: c.old.tops(),
+			Tests:     c.now.tops(),
+			Edited:    c.now.tops(),
+			MayGo:     func(name string) bool { return name == "Moved" },
 		})
 		got := ""
 		switch {
@@ -101,13 +103,20 @@ func TestAPolluterHasToStayATest(t *testing.T) {
 
 func TestAFixHoldsWhenThePolluterComesFirst(t *testing.T) {
 	isSecondRound := func(t trial.Trial) bool { return t.Sharing == trial.ShareProcess }
+	runsLater := failsAt(1, func(t trial.Trial) bool { return afterPolluter(t) && isSecondRound(t) })
 	for _, c := range []struct {
 		name    string
 		now     version
 		cleared bool
 	}{
 		{"mended", failsAt(0, anyhow), true},
-		{"it only runs later", failsAt(1, func(t trial.Trial) bool { return afterPolluter(t) && isSecondRound(t) }), false},
+		{"it only runs later", runsLater, false},
+		{"it runs later, beside a test that cannot run twice", func(t trial.Trial) (float64, string) {
+			if isSecondRound(t) && t.Runs("TestOnce") {
+				return 1, "panic: registered twice"
+			}
+			return runsLater(t)
+		}, false},
 		{"mended, in a test that cannot run twice", failsAt(1, isSecondRound), true},
 	} {
 		p, _ := simulate(1, failsAt(1, afterPolluter), c.now)

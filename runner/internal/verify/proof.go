@@ -371,6 +371,7 @@ func (p *Proof) recordThis(x *Experiment, t trial.Trial, o trial.Observation, li
 	// It does not bear this condition for another reason, such as a neighbour that
 	// it needs. That is not what it was listed for, and proves nothing either.
 	x.closed = true
+	p.halveSecondRound(x)
 }
 
 func (p *Proof) keep(t trial.Trial, o trial.Observation, passes int) {

@@ -48,8 +48,8 @@ func simulate(seed uint64, old, now version, diagnoses ...*result.Diagnosis) (p 
 		}
 		o := trial.Observation{Outcome: result.OutcomePass, Before: conditions.Among, Elapsed: 20*time.Millisecond + conditions.Delay.Pause}
 		if conditions.Everyone {
-			o.Before = []string{"TestPolluter", "TestSlow"}
-			o.Quick = []string{"TestPolluter"}
+			o.Before = []string{"TestOnce", "TestPolluter", "TestSlow"}
+			o.Quick = []string{"TestOnce", "TestPolluter"}
 		}
 		if slices.Contains(o.Before, "TestSlow") {
 			o.Elapsed = 30 * time.Second
