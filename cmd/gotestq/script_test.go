@@ -116,7 +116,9 @@ func setUp(env *testscript.Env, base *txtar.Archive, settings map[string]string)
 		}
 	}
 	identity := "[user]\nname = Dev\nemail = dev@example.test\n"
-	return errors.Join(err, os.WriteFile(filepath.Join(env.Getenv("HOME"), ".gitconfig"), []byte(identity), 0o644))
+	// The remotes on other hosts are only there for their names.
+	noHosts := "[protocol \"ssh\"]\nallow = never\n[protocol \"https\"]\nallow = never\n"
+	return errors.Join(err, os.WriteFile(filepath.Join(env.Getenv("HOME"), ".gitconfig"), []byte(identity+noHosts), 0o644))
 }
 
 // exits STATUS PROGRAM ARGS... runs a program and expects that exit status.
