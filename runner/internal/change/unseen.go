@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gotestq/gotestq/internal/ci"
+	"github.com/gotestq/gotestq/internal/git"
 	"github.com/gotestq/gotestq/runner/internal/checkout"
+	"github.com/gotestq/gotestq/runner/internal/gotext"
 	"github.com/gotestq/gotestq/runner/internal/importgraph"
 	"github.com/gotestq/gotestq/runner/internal/testsource"
 )
@@ -53,6 +56,10 @@ func (c *Change) findReaders(base Base) (map[string]bool, error) {
 	}
 	if len(prose) < len(base.Tracked) {
 		files = append(files, filesWhere(graph.TestCode(), testsource.LooksOutside)...)
+	}
+	if slices.ContainsFunc(base.Tracked, base.isInTestdata) {
+		shipped := slices.DeleteFunc(graph.GoFiles(), gotext.IsTestFile)
+		files = append(files, filesWhere(shipped, testsource.NamesTestdata)...)
 	}
 	readers := graph.StartingPrograms()
 	for path := range graph.Reach(files) {
@@ -111,8 +118,12 @@ func (c *Change) Uncached() func(path string) bool {
 	switch {
 	case c.since != nil:
 		base = *c.since
-	case c.opts.Base == checkout.OfEvent:
+	case c.opts.Base != checkout.OfEvent:
+		return nil
+	case c.isOnDefaultBranch():
 		base = c.Base("")
+	default: // an earlier push of this branch may have broken what the cache has a pass of
+		return func(string) bool { return true }
 	}
 	if base.Err == nil && len(base.Tracked) == 0 {
 		return nil
@@ -122,6 +133,11 @@ func (c *Change) Uncached() func(path string) bool {
 		_, isReached := reached[path]
 		return isReached || base.mayDependUnseen(path)
 	}
+}
+
+func (c *Change) isOnDefaultBranch() bool {
+	repo := git.Repo{Dir: c.w.Go.Dir}
+	return ci.FromEnv().BranchOr(repo.Branch(c.ctx)) == repo.DefaultBranch(c.ctx)
 }
 
 // OnlyTestsOf reports whether, under Options.Since, no changed file reaches a package other

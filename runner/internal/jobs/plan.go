@@ -12,6 +12,7 @@ import (
 	"github.com/gotestq/gotestq/internal/goflags"
 	"github.com/gotestq/gotestq/internal/shard"
 	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/change"
 	"github.com/gotestq/gotestq/runner/internal/gotool"
 	"github.com/gotestq/gotestq/runner/internal/testbin"
 	"github.com/gotestq/gotestq/runner/result"
@@ -85,6 +86,30 @@ func (p *planner) plan(ctx context.Context) (plan, error) {
 		groups[0].Packages = slices.Concat(slow, p.w.Line.Packages)
 	}
 	return plan{groups: groups}, nil
+}
+
+// mayBeCached reports whether go could answer from its cache at all.
+func (p *planner) mayBeCached() bool {
+	line := p.w.Line
+	if len(line.Packages) == 0 || line.NamesFiles() {
+		return false // go caches only for a list of packages
+	}
+	if len(line.Binary) > 0 || line.Value("count") != "" || line.Value("shuffle") != "" {
+		return false // these flags turn its cache off
+	}
+	return !p.reruns.Isolate && line.Value("exec") == "" // so does a launcher
+}
+
+// doubtCache finds the packages that have to run, whatever go's cache has of them.
+func (p *planner) doubtCache(inHand *change.Change) {
+	if p.selection.TrustCache || !p.mayBeCached() {
+		return
+	}
+	p.uncached = inHand.Uncached()
+	// In a command of their own, packages would be measured against less code.
+	if p.uncached != nil && p.w.Line.Value("coverpkg") != "" {
+		p.uncached = func(string) bool { return true }
+	}
 }
 
 func (p *planner) timings() map[string]float64 {

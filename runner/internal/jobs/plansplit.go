@@ -279,14 +279,5 @@ func (p *planner) worthAskingCache() bool {
 	if parallelism(p.w) == 1 || wholeFlag(line) != "" {
 		return false // nothing will be split
 	}
-	if len(line.Packages) == 0 || line.NamesFiles() {
-		return false // go caches only for a list of packages
-	}
-	if len(line.Binary) > 0 || line.Value("count") != "" || line.Value("shuffle") != "" {
-		return false // these flags turn its cache off
-	}
-	if p.reruns.Isolate || line.Value("exec") != "" {
-		return false // so does a launcher
-	}
-	return line.Value("toolexec") == "" // which the question needs for itself
+	return p.mayBeCached() && line.Value("toolexec") == "" // which the question needs for itself
 }

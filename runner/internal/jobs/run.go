@@ -34,9 +34,7 @@ func Run(ctx context.Context, w *testbin.Workspace, cfg Config) (*result.Run, er
 		failures: &failureCount{rec: rec, excuses: cfg.Entries.Excuses},
 		planner:  &planner{w: w, selection: cfg.Selection, reruns: cfg.Reruns, packages: packages, rec: rec},
 	}
-	if !cfg.Selection.TrustCache && w.Line.Value("count") == "" { // which turns the cache off anyway
-		r.planner.uncached = inHand.Uncached()
-	}
+	r.planner.doubtCache(inHand)
 	err = r.run(ctx)
 	if _, usage := errors.AsType[*testbin.UsageError](err); usage {
 		return nil, err

@@ -69,6 +69,16 @@ func LooksOutside(source []byte) bool {
 	return dialCall.Match(source)
 }
 
+// NamesTestdata reports whether Go source has a string with that word.
+func NamesTestdata(source []byte) bool {
+	for l := range literalsIn(source) {
+		if strings.Contains(l.text, "testdata") {
+			return true
+		}
+	}
+	return false
+}
+
 // FileNames are the words by which code could get at some files.
 type FileNames map[string]bool
 
