@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,41 +38,33 @@ type setup struct {
 	args string
 	// frozen is true if only the first commit's job saves the cache.
 	frozen bool
-	// isOlder is true if that job is of an earlier commit, since which a package has changed
-	// that all others import.
-	isOlder bool
 }
 
 var setups = []setup{
 	{name: "go test, frozen cache", frozen: true},
-	{name: "go test, frozen earlier", frozen: true, isOlder: true},
 	{name: "go test, rolling cache"},
 	{name: "the Action", args: "./..."},
 	{name: "the Action, --cache-by-content", args: "--cache-by-content ./..."},
 }
 
-// timeCI prints the table of CI minutes. CPU time varies little, so one round will do.
+// timeCI prints the table of CI minutes.
 func (b *bench) timeCI() error {
 	r := replay{dir: b.path("ci")}
 	if err := r.prepare(); err != nil {
 		return err
 	}
+	chosen := slices.DeleteFunc(slices.Clone(setups), func(s setup) bool { return !b.only.MatchString(s.name) })
+	bills, err := r.bills(chosen)
+	if err != nil {
+		return err
+	}
 	fmt.Println("| CPU, and packages | Ten pull requests | The three that change only docs | Ten pushes |")
 	fmt.Println("|---|---|---|---|")
-	var bills []bill
-	for _, s := range setups {
-		if !b.only.MatchString(s.name) {
-			continue
-		}
-		total, err := r.bill(s)
-		if err != nil {
-			return err
-		}
-		bills = append(bills, total)
-		fmt.Printf("| %s | %v | %v | %v |\n", s.name, total.requests, total.docs, total.pushes)
+	for i, total := range bills {
+		fmt.Printf("| %s | %v | %v | %v |\n", chosen[i].name, total.requests, total.docs, total.pushes)
 	}
 	if len(bills) == len(setups) {
-		printGoals(bills[0], bills[1], bills[2], bills[3], bills[4])
+		printGoals(bills[0], bills[1], bills[2], bills[3])
 	}
 	if !b.only.MatchString("50,000 files") {
 		return nil
@@ -79,25 +72,22 @@ func (b *bench) timeCI() error {
 	return b.timeFileTimes(b.path("files"))
 }
 
-func printGoals(frozen, frozenEarlier, rolling, action, byContent bill) {
+func printGoals(frozen, rolling, action, byContent bill) {
 	printGoal := func(name string, ours, theirs cost, limit float64) {
 		ratio := ours.cpu / theirs.cpu
 		fmt.Printf("%s: %.2f; goal %s\n", name, ratio, goalCell(fmt.Sprint(limit), ratio <= limit))
 	}
-	printBoth := func(name string, ours, theirs bill) {
-		printGoal(name+", ten pull requests", ours.requests, theirs.requests, 0.5)
-		printGoal(name+", with the pushes too", ours.requests.plus(ours.pushes), theirs.requests.plus(theirs.pushes), 0.5)
-	}
 	fmt.Println()
-	printBoth("the Action over a frozen cache", action, frozen)
-	printBoth("the Action over a cache frozen earlier", action, frozenEarlier)
-	printBoth("--cache-by-content over a frozen cache", byContent, frozen)
+	printGoal("the Action over a frozen cache, ten pull requests", action.requests, frozen.requests, 0.5)
+	printGoal("the same, with --cache-by-content", byContent.requests, frozen.requests, 0.5)
+	printGoal("the Action over a frozen cache, with the pushes too",
+		action.requests.plus(action.pushes), frozen.requests.plus(frozen.pushes), 0.5)
 	printGoal("--cache-by-content over a rolling cache, only docs", byContent.docs, rolling.docs, 0.3)
 	fmt.Printf("packages that it ran for those: %d; goal %s\n", byContent.docs.ran, goalCell("0", byContent.docs.ran == 0))
 }
 
 // A replay has the project's remote, where the tag mainN is the default branch after N of
-// the ten commits, and requestN the merge that is tested before that. Before main0 comes main-1.
+// the ten commits, and requestN the merge that is tested before that.
 type replay struct {
 	dir string
 	// script is the one that the Action runs.
@@ -128,17 +118,17 @@ func (r *replay) prepare() error {
 		return err
 	}
 	r.script = filepath.Join(source, "action", "job.sh")
-	for i, c := range append([]commit{earlierCommit(), firstCommit()}, tenCommits()...) {
+	for n, c := range append([]commit{firstCommit()}, tenCommits()...) {
 		if err := writeFiles(r.path("remote"), c.files); err != nil {
 			return err
 		}
 		_, err := shell(r.path("remote"), `
 			test -d .git || git init -qb main
 			git add -A
-			git commit -qm "main$1"
+			git commit -qm "$1"
 			git tag "main$1"
-			test "$1" -le 0 || git tag "request$1" "$(git commit-tree -p HEAD^ -p HEAD -m merge 'HEAD^{tree}')"`,
-			fmt.Sprint(i-1))
+			test "$1" = 0 || git tag "request$1" "$(git commit-tree -p HEAD^ -p HEAD -m merge 'HEAD^{tree}')"`,
+			fmt.Sprint(n))
 		if err != nil {
 			return err
 		}
@@ -146,48 +136,50 @@ func (r *replay) prepare() error {
 	return nil
 }
 
-// bill does not count the job of the first commit, which fills the cache. To save time,
-// that job starts from what it left in the last setup that had it.
-func (r *replay) bill(s setup) (bill, error) {
-	first := "main0"
-	if s.isOlder {
-		first = "main-1"
-	}
-	if _, err := shell(r.dir, `rm -rf saved; mkdir -p "$1"; mv "$1" saved`, first); err != nil {
-		return bill{}, err
-	}
-	if _, err := r.job(s, first, true); err != nil {
-		return bill{}, err
-	}
-	if _, err := shell(r.dir, `cp -Rp saved "$1"`, first); err != nil {
-		return bill{}, err
+// bills lets the setups take turns at each commit, since a machine's speed drifts. It does not
+// count the job of the first commit, which fills the cache. To save time, that job starts from
+// what it left in the setup before.
+func (r *replay) bills(chosen []setup) ([]bill, error) {
+	previous := "empty"
+	for _, s := range chosen {
+		if _, err := shell(r.dir, `mkdir -p empty; cp -Rp "$1" "$2"`, previous, s.name); err != nil {
+			return nil, err
+		}
+		if _, err := r.job(s, "main0", true); err != nil {
+			return nil, err
+		}
+		previous = s.name
 	}
 
-	var total bill
-	for i, c := range tenCommits() {
-		var request cost
-		var err error
-		if s.args != "" {
-			request, err = r.job(s, fmt.Sprint("request", i+1), false)
+	bills := make([]bill, len(chosen))
+	for n, c := range tenCommits() {
+		for i, s := range chosen {
+			request, push, err := r.jobs(s, n+1)
 			if err != nil {
-				return bill{}, err
+				return nil, err
+			}
+			bills[i].requests = bills[i].requests.plus(request)
+			bills[i].pushes = bills[i].pushes.plus(push)
+			if c.onlyDocs {
+				bills[i].docs = bills[i].docs.plus(request)
 			}
 		}
-		push, err := r.job(s, fmt.Sprint("main", i+1), !s.frozen)
-		if err != nil {
-			return bill{}, err
-		}
-		if s.args == "" { // go test has the same files and the same cache both times
-			request = push
-		}
-
-		total.requests = total.requests.plus(request)
-		total.pushes = total.pushes.plus(push)
-		if c.onlyDocs {
-			total.docs = total.docs.plus(request)
-		}
 	}
-	return total, nil
+	return bills, nil
+}
+
+// jobs tests the nth commit as a pull request, and once it is merged.
+func (r *replay) jobs(s setup, n int) (request, push cost, err error) {
+	if s.args == "" { // go test has the same files and the same cache both times
+		push, err = r.job(s, fmt.Sprint("main", n), !s.frozen)
+		return push, push, err
+	}
+	request, err = r.job(s, fmt.Sprint("request", n), false)
+	if err != nil {
+		return cost{}, cost{}, err
+	}
+	push, err = r.job(s, fmt.Sprint("main", n), true)
+	return request, push, err
 }
 
 // setUpTime stands for a job's first steps. go caches no test that reads a file younger than this.
@@ -195,13 +187,13 @@ const setUpTime = 2 * time.Second
 
 var packageRan = regexp.MustCompile(`(?m)^ok\s+\S+\s+\d`)
 
-// job tests a tag in a fresh clone, with a copy of the saved cache.
+// job tests a tag in a fresh clone, with a copy of the cache that is saved under the setup's name.
 func (r *replay) job(s setup, tag string, save bool) (cost, error) {
 	_, err := shell(r.dir, `
 		rm -rf clone job
 		git -c advice.detachedHead=false clone -q --depth=1 --branch="$1" "file://$PWD/remote" clone
 		mkdir job
-		cp -Rp saved job/cache`, tag)
+		cp -Rp "$2" job/cache`, tag, s.name)
 	if err != nil {
 		return cost{}, err
 	}
@@ -225,7 +217,7 @@ func (r *replay) job(s setup, tag string, save bool) (cost, error) {
 	}
 	fmt.Fprintf(os.Stderr, "%s, at %s: %v\n", s.name, tag, spent)
 	if save {
-		_, err = shell(r.dir, `rm -rf saved; mv job/cache saved`)
+		_, err = shell(r.dir, `rm -rf "$1"; mv job/cache "$1"`, s.name)
 	}
 	return spent, err
 }

@@ -28,13 +28,6 @@ func firstCommit() commit {
 	return commit{files: files}
 }
 
-// earlierCommit differs from the first in the package that all others import.
-func earlierCommit() commit {
-	c := firstCommit()
-	c.files[codeFile(0)] = projectCode(0, 2)
-	return c
-}
-
 // tenCommits change docs three times, a test and its data once each, and code five times:
 // in packages that 40, 7, 3, 1 and 1 packages' tests are built from.
 func tenCommits() []commit {
