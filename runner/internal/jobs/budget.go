@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -79,15 +80,18 @@ func (b *budget) stop() time.Duration {
 // package's flakes.
 func (b *budget) fifth() time.Duration { return b.total / 5 }
 
-// forExtraRuns is the time for those of all the tests that a change only reaches. What the first
-// pass spent on compiling buys none, or an empty build cache would be paid for twice.
-func (b *budget) forExtraRuns() time.Duration {
+// forExtraRuns is the time for those of all the tests that a change only reaches. They may work
+// as long as the first pass's tests did, so that neither compiling nor more processors raise
+// their price.
+func (b *budget) forExtraRuns() allowance {
 	const least = 10 * time.Second
 	if b.rules.Budget > 0 {
-		return b.fifth()
+		return allowance{clock: b.fifth(), work: math.MaxInt64}
 	}
-	tested := min(b.firstPassTime(), time.Duration(b.tested.Load()))
-	return max(least, tested.Truncate(time.Second))
+	return allowance{
+		clock: max(least, b.firstPassTime().Truncate(time.Second)),
+		work:  max(least, time.Duration(b.tested.Load()).Truncate(time.Second)),
+	}
 }
 
 func (b *budget) hasStarted() bool {

@@ -45,6 +45,12 @@ func (a rank) urgency(b rank) int {
 
 func (a rank) compare(b rank) int { return cmp.Or(a.urgency(b), cmp.Compare(a.path, b.path)) }
 
+// allowance is some time for extra runs. They end when either part is used up.
+type allowance struct {
+	// clock is the time that passes, and work that of all packages added up.
+	clock, work time.Duration
+}
+
 // extraQueue shares the time for extra runs among packages, by rank. That time passes only
 // while some package has a seat, so the reruns of a slow flake elsewhere take none of it.
 type extraQueue struct {
@@ -53,8 +59,8 @@ type extraQueue struct {
 	// free and taken count the seats.
 	free, taken int
 	waiting     []waiter
-	// left is the time that there was at busySince, when the first of the taken seats was taken.
-	left      time.Duration
+	// left has the clock as it was at busySince, when the first of the taken seats was taken.
+	left      allowance
 	busySince time.Time
 }
 
@@ -64,7 +70,7 @@ type waiter struct {
 }
 
 // open lets packages have seats, for so long in all. It is called when the first pass is over.
-func (q *extraQueue) open(total time.Duration) {
+func (q *extraQueue) open(total allowance) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.isOpen = true
@@ -90,7 +96,7 @@ func (q *extraQueue) vacate() {
 	q.free++
 	q.taken--
 	if q.taken == 0 {
-		q.left -= time.Since(q.busySince)
+		q.left.clock -= time.Since(q.busySince)
 	}
 }
 
@@ -104,6 +110,8 @@ type seat struct {
 	// beforeWaiting is called unless the package can go on at once.
 	beforeWaiting func()
 	isTaken       bool
+	// workingSince is when it was last taken.
+	workingSince time.Time
 }
 
 // take waits until nothing more urgent is waiting, and returns the time that is left. Every
@@ -117,11 +125,12 @@ func (s *seat) take(r rank) time.Duration {
 		<-called
 	}
 	s.isTaken = true
+	s.workingSince = time.Now()
 
 	q := s.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.left - time.Since(q.busySince)
+	return min(q.left.clock-time.Since(q.busySince), q.left.work)
 }
 
 // ask returns a channel that closes when the seat is the package's.
@@ -129,6 +138,9 @@ func (s *seat) ask(r rank) <-chan struct{} {
 	q := s.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	if s.isTaken {
+		q.left.work -= time.Since(s.workingSince)
+	}
 	called := make(chan struct{})
 	if s.isTaken && !q.hasMoreUrgent(r) {
 		close(called)
@@ -150,6 +162,7 @@ func (s *seat) leave() {
 	q := s.queue
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	q.left.work -= time.Since(s.workingSince)
 	q.vacate()
 	q.callNext()
 }

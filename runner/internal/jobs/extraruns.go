@@ -198,11 +198,12 @@ func (x *extraRuns) noteLeftOut() {
 		list += fmt.Sprintf(" and %d more", more)
 	}
 	packages := safetext.Count(len(paths), "package")
+	allowed := x.budget.forExtraRuns()
 	if x.rules.Budget > 0 {
 		x.rec.note("--since: a fifth of the --budget, %v, left out extra runs of %s that the change reaches: %s",
-			x.budget.forExtraRuns(), packages, list)
+			allowed.clock, packages, list)
 		return
 	}
 	x.rec.note("--since: %v did not suffice for all extra runs of %s that the change reaches: %s; "+
-		"with --budget they get a fifth of that", x.budget.forExtraRuns(), packages, list)
+		"with --budget they get a fifth of that", min(allowed.clock, allowed.work), packages, list)
 }
