@@ -52,6 +52,11 @@ func (r Repo) Branch(ctx context.Context) string {
 	return strings.TrimPrefix(strings.TrimSpace(out), "refs/heads/")
 }
 
+// IsOnDefaultBranch reports whether that is the branch under test, as the CI system or the clone tells.
+func (r Repo) IsOnDefaultBranch(ctx context.Context) bool {
+	return ci.FromEnv().BranchOr(r.Branch(ctx)) == r.DefaultBranch(ctx)
+}
+
 // IsShallow reports whether the clone lacks older commits.
 func (r Repo) IsShallow(ctx context.Context) bool {
 	answer, _ := r.Line(ctx, "rev-parse", "--is-shallow-repository")

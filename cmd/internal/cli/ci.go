@@ -66,7 +66,7 @@ func (c ciFlag) apply(ctx context.Context, inv *invocation, file *quarantine.Fil
 		}
 		set("since", runner.BaseOfEvent)
 	case ci.Push:
-		onDefault := inv.job.BranchOr(repo.Branch(ctx)) == repo.DefaultBranch(ctx)
+		onDefault := repo.IsOnDefaultBranch(ctx)
 		if !onDefault {
 			set("no-update", "true")
 		}

@@ -58,12 +58,11 @@ func (s *State) changesOtherFiles(ctx context.Context, base string) (bool, error
 // it so since a commit.
 func (s *State) mainHasHad(ctx context.Context, base, path string) (bool, error) {
 	repo := s.remote.repo
-	changes, err := repo.Output(ctx, "rev-list", "--first-parent", fmt.Sprint("--max-count=", maxVersions),
-		base+".."+s.main, "--", path)
+	changes, err := s.changesOnMain(ctx, base, path)
 	if err != nil {
 		return false, err
 	}
-	for _, commit := range append([]string{s.main}, strings.Fields(changes)...) {
+	for _, commit := range append([]string{s.main}, changes...) {
 		differences, err := repo.Output(ctx, "diff-tree", "-r", "--name-only", commit, s.Tip, "--", path)
 		if err != nil || differences == "" {
 			return err == nil, err

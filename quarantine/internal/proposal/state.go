@@ -117,13 +117,12 @@ const maxVersions = 100
 // VersionsSince returns the file as the default branch has had it, from one of its commits
 // that was fetched to its tip.
 func (s *State) VersionsSince(ctx context.Context, base string) ([][]byte, error) {
-	changes, err := s.remote.repo.Output(ctx, "rev-list", "--first-parent", "--reverse",
-		fmt.Sprint("--max-count=", maxVersions), base+".."+s.main, "--", s.path)
+	changes, err := s.changesOnMain(ctx, base, s.path)
 	if err != nil {
 		return nil, err
 	}
 	var versions [][]byte
-	commits := slices.Concat([]string{base}, strings.Fields(changes), []string{s.main})
+	commits := slices.Concat([]string{base}, changes, []string{s.main})
 	for _, commit := range slices.Compact(commits) {
 		text, _, err := s.remote.file(ctx, commit, s.path)
 		if err != nil {
@@ -132,6 +131,13 @@ func (s *State) VersionsSince(ctx context.Context, base string) ([][]byte, error
 		versions = append(versions, text)
 	}
 	return slices.CompactFunc(versions, bytes.Equal), nil
+}
+
+// changesOnMain returns the default branch's commits since one that changed a file, oldest first.
+func (s *State) changesOnMain(ctx context.Context, base, path string) ([]string, error) {
+	out, err := s.remote.repo.Output(ctx, "rev-list", "--first-parent", "--reverse",
+		fmt.Sprint("--max-count=", maxVersions), base+".."+s.main, "--", path)
+	return strings.Fields(out), err
 }
 
 const plainMode = "100644"

@@ -72,9 +72,8 @@ type Base struct {
 	Name string
 	// oldTests reads the test files that differ, when it is first called.
 	oldTests func() (checkout.OldTests, error)
-	// readers and changesSharedData remember the answers of findReaders and findSharedData.
-	readers           func() (map[string]bool, error)
-	changesSharedData func() bool
+	// readers remembers the answer of findReaders.
+	readers func() readers
 	// top is the root of the repository.
 	top string
 	// quarantineDiffers is true if the quarantine file does.
@@ -181,8 +180,7 @@ func (c *Change) findBase(repo *checkout.Repository, ref string, offline bool) B
 	base.oldTests = sync.OnceValues(func() (checkout.OldTests, error) {
 		return repo.OldTests(c.ctx, commit, found.Differences)
 	})
-	base.readers = sync.OnceValues(func() (map[string]bool, error) { return c.findReaders(found) })
-	base.changesSharedData = sync.OnceValue(func() bool { return c.findSharedData(found) })
+	base.readers = sync.OnceValue(func() readers { return c.findReaders(found) })
 	if ref != checkout.OfEvent && branchName.MatchString(ref) && !strings.HasPrefix(commit, ref) {
 		base.Name = ref
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gotestq/gotestq/internal/ci"
 	"github.com/gotestq/gotestq/internal/git"
 	"github.com/gotestq/gotestq/runner/internal/checkout"
 	"github.com/gotestq/gotestq/runner/internal/gotext"
@@ -33,20 +32,30 @@ func (b Base) fromTop(path string) string { return filepath.ToSlash(strings.Trim
 
 func (b Base) isInTestdata(path string) bool { return strings.Contains(b.fromTop(path), "/testdata/") }
 
-// findReaders returns the packages whose own code shows that their tests may depend on a changed
-// file unseen: they start programs, look outside their package, or name the prose that changed.
-func (c *Change) findReaders(base Base) (map[string]bool, error) {
+// readers are the packages whose tests may depend on a changed file unseen.
+type readers struct {
+	all    bool
+	byPath map[string]bool
+}
+
+func (c *Change) findReaders(base Base) readers {
 	if len(base.Tracked) == 0 {
-		return nil, nil
+		return readers{}
 	}
 	graph, err := c.graph()
-	if err != nil {
-		return nil, err
+	if err != nil || base.changesSharedData(graph) {
+		return readers{all: true}
 	}
+	return readers{byPath: base.readersByCode(graph)}
+}
+
+// readersByCode returns the packages whose own code shows that their tests may depend on a changed
+// file unseen: they start programs, look outside their package, or name the prose that changed.
+func (b Base) readersByCode(graph *importgraph.Graph) map[string]bool {
 	var prose []string
-	for _, path := range base.Tracked {
-		if isProse(path) && !base.isInTestdata(path) {
-			prose = append(prose, base.fromTop(path))
+	for _, path := range b.Tracked {
+		if isProse(path) && !b.isInTestdata(path) {
+			prose = append(prose, b.fromTop(path))
 		}
 	}
 
@@ -54,18 +63,18 @@ func (c *Change) findReaders(base Base) (map[string]bool, error) {
 	if len(prose) > 0 {
 		files = filesWhere(graph.GoFiles(), testsource.NamesOfFiles(prose).AreIn)
 	}
-	if len(prose) < len(base.Tracked) {
+	if len(prose) < len(b.Tracked) {
 		files = append(files, filesWhere(graph.TestCode(), testsource.LooksOutside)...)
 	}
-	if slices.ContainsFunc(base.Tracked, base.isInTestdata) {
+	if slices.ContainsFunc(b.Tracked, b.isInTestdata) {
 		shipped := slices.DeleteFunc(graph.GoFiles(), gotext.IsTestFile)
 		files = append(files, filesWhere(shipped, testsource.NamesTestdata)...)
 	}
-	readers := graph.StartingPrograms()
+	found := graph.StartingPrograms()
 	for path := range graph.Reach(files) {
-		readers[path] = true
+		found[path] = true
 	}
-	return readers, nil
+	return found
 }
 
 // filesWhere also keeps those that cannot be read.
@@ -85,22 +94,15 @@ func (b Base) mayDependUnseen(path string) bool {
 	if b.Commit == "" {
 		return false
 	}
-	readers, err := b.readers()
-	return err != nil || readers[path] || b.changesSharedData()
+	found := b.readers()
+	return found.all || found.byPath[path]
 }
 
-// findSharedData reports whether data has changed that belongs to no one package. That takes in
+// changesSharedData reports whether data has changed that belongs to no one package. That takes in
 // what one embeds, such as migrations, and CI's own files, which set variables and start services.
-func (c *Change) findSharedData(base Base) bool {
-	if len(base.Tracked) == 0 {
-		return false
-	}
-	graph, err := c.graph()
-	if err != nil {
-		return true
-	}
-	return slices.ContainsFunc(base.Tracked, func(path string) bool {
-		return isData(path) && !base.isInTestdata(path) && !isBuildInput(graph, path)
+func (b Base) changesSharedData(graph *importgraph.Graph) bool {
+	return slices.ContainsFunc(b.Tracked, func(path string) bool {
+		return isData(path) && !b.isInTestdata(path) && !isBuildInput(graph, path)
 	})
 }
 
@@ -114,13 +116,14 @@ func isBuildInput(graph *importgraph.Graph, path string) bool {
 // The packages that it reaches are among them. A pass of this very code may be in the cache from
 // before a rebase, or from another branch, where the data was not the same.
 func (c *Change) Uncached() func(path string) bool {
+	repo := git.Repo{Dir: c.w.Go.Dir}
 	var base Base
 	switch {
 	case c.since != nil:
 		base = *c.since
 	case c.opts.Base != checkout.OfEvent:
 		return nil
-	case c.isOnDefaultBranch():
+	case repo.IsOnDefaultBranch(c.ctx):
 		base = c.Base("")
 	default: // an earlier push of this branch may have broken what the cache has a pass of
 		return func(string) bool { return true }
@@ -133,11 +136,6 @@ func (c *Change) Uncached() func(path string) bool {
 		_, isReached := reached[path]
 		return isReached || base.mayDependUnseen(path)
 	}
-}
-
-func (c *Change) isOnDefaultBranch() bool {
-	repo := git.Repo{Dir: c.w.Go.Dir}
-	return ci.FromEnv().BranchOr(repo.Branch(c.ctx)) == repo.DefaultBranch(c.ctx)
 }
 
 // OnlyTestsOf reports whether, under Options.Since, no changed file reaches a package other

@@ -150,10 +150,10 @@ func (d *difference) changesData(opened map[string]bool) bool {
 
 // changesTest reports whether a test or one of its helpers reads otherwise.
 func (d *difference) changesTest(test string) bool {
-	return !slices.Equal(d.codeOf(test, d.old), d.codeOf(test, d.now))
+	return len(d.changedAmong([]string{testname.Top(test)})) > 0
 }
 
-// changedAmong returns those of some top-level tests for which changesTest is true.
+// changedAmong returns those of some top-level tests that read otherwise, or whose helpers do.
 func (d *difference) changedAmong(tests []string) []string {
 	return revision.ChangedTests(tests, d.testCode(d.old), d.testCode(d.now))
 }

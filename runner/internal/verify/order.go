@@ -33,10 +33,11 @@ func (p *Proof) checkOrders() {
 		}
 	}
 
-	among := trial.Trial{Race: p.Proven.Trial.Race}
+	var tops []string
 	for _, name := range p.Proven.neighbours {
-		among.Among = union(among.Among, []string{testname.Top(name)})
+		tops = append(tops, testname.Top(name))
 	}
+	among := trial.Trial{Race: p.Proven.Trial.Race, Among: union(tops, nil)}
 	shuffled := &Experiment{Trial: among, Reshuffle: true, checked: true, checkRuns: runs, mayFailSoundTest: true}
 
 	// No shuffle moves a subtest, or puts a parallel test first. A second round does, in effect.

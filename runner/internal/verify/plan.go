@@ -48,6 +48,10 @@ func Rate(record stats.Count) float64 {
 // RunsFor returns how many clean runs rule out a rate at 95%.
 func RunsFor(rate float64) int { return stats.RunsToSee(rate, 0.05) }
 
+// Gone reports whether so many clean first passes since the last failure rule
+// out the rate of the record before them.
+func Gone(before stats.Count, cleanPasses int) bool { return cleanPasses >= RunsFor(Rate(before)) }
+
 // Batch is a condition, and how often a test has to pass under it.
 type Batch struct {
 	Trial trial.Trial

@@ -5,12 +5,13 @@ import (
 	"time"
 
 	"github.com/gotestq/gotestq/internal/testname"
+	"github.com/gotestq/gotestq/runner/internal/stats"
 	"github.com/gotestq/gotestq/runner/internal/trial"
 	"github.com/gotestq/gotestq/runner/result"
 )
 
 // This file tells what the runs of a Proof have shown beside failures, for those who then
-// look for a shortcut.
+// look for a shortcut or word the result.
 
 // PassesAlone reports whether this code has done so, and nothing has been held against it yet.
 func (p *Proof) PassesAlone() bool { return p.NonPass == nil && p.Experiments[0].Clean > 0 }
@@ -69,6 +70,26 @@ func (p *Proof) SkippedNeighbour() string {
 		}
 	}
 	return ""
+}
+
+// Tried sums up the runs of the old code.
+func (p *Proof) Tried() (conditions []string, total stats.Count) {
+	for _, x := range p.Experiments {
+		total = total.Plus(x.Old)
+		if x.Old.Runs > 0 && x.kind != "" && !slices.Contains(conditions, x.kind) {
+			conditions = append(conditions, x.kind)
+		}
+	}
+	return conditions, total
+}
+
+// CleanRuns counts the passes of this code.
+func (p *Proof) CleanRuns() int {
+	runs := 0
+	for _, x := range p.Experiments {
+		runs += x.Clean
+	}
+	return runs
 }
 
 func union(a, b []string) []string {
